@@ -1,0 +1,215 @@
+//! Numbers as people read them.
+
+/// What a counter counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unit {
+    #[default]
+    Count,
+    Nanoseconds,
+    Bytes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// Every digit of a count. Times are rounded all the same.
+    Exact,
+    /// Three significant digits.
+    Rounded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Figure {
+    Whole(i128, Unit),
+    /// Shown as a percentage; its differences are in points.
+    Fraction(f64),
+    Decimal(f64),
+}
+
+impl Figure {
+    pub fn count(count: impl TryInto<i128>) -> Self {
+        Self::Whole(count.try_into().unwrap_or(i128::MAX), Unit::Count)
+    }
+
+    pub fn as_f64(self) -> f64 {
+        match self {
+            Self::Whole(value, _) => value as f64,
+            Self::Fraction(value) | Self::Decimal(value) => value,
+        }
+    }
+
+    #[must_use]
+    pub fn minus(self, base: Self) -> Self {
+        match (self, base) {
+            (Self::Whole(head, unit), Self::Whole(base, _)) => Self::Whole(head - base, unit),
+            (Self::Fraction(head), base) => Self::Fraction(head - base.as_f64()),
+            (head, base) => Self::Decimal(head.as_f64() - base.as_f64()),
+        }
+    }
+
+    pub fn exact(self) -> String {
+        let mut out = String::new();
+        self.push(&mut out, Precision::Exact);
+        out
+    }
+
+    pub fn rounded(self) -> String {
+        let mut out = String::new();
+        self.push(&mut out, Precision::Rounded);
+        out
+    }
+
+    pub fn push(self, out: &mut String, precision: Precision) {
+        if self.as_f64() < 0.0 {
+            out.push('−');
+        }
+        self.push_magnitude(out, precision);
+    }
+
+    pub fn push_signed(self, out: &mut String, precision: Precision) {
+        let value = self.as_f64();
+        if value == 0.0 {
+            return out.push('0');
+        }
+        out.push(if value < 0.0 { '−' } else { '+' });
+        if let Self::Fraction(_) = self {
+            push_fixed(out, value.abs() * 100.0, 2);
+            out.push_str(" pt");
+        } else {
+            self.push_magnitude(out, precision);
+        }
+    }
+
+    fn push_magnitude(self, out: &mut String, precision: Precision) {
+        let size = self.as_f64().abs();
+        match (self, precision) {
+            (Self::Whole(_, Unit::Nanoseconds), _) => {
+                push_scaled(out, size, 1000.0, &[" ns", " µs", " ms", " s"]);
+            }
+            (Self::Whole(value, _), Precision::Exact) => push_grouped(out, value.unsigned_abs()),
+            (Self::Whole(_, Unit::Count), _) => {
+                push_scaled(out, size, 1000.0, &["", "k", "M", "G", "T"])
+            }
+            (Self::Whole(_, Unit::Bytes), _) => {
+                push_scaled(out, size, 1024.0, &[" B", " KiB", " MiB", " GiB", " TiB"]);
+            }
+            (Self::Fraction(_), _) => {
+                push_fixed(out, size * 100.0, 2);
+                out.push('%');
+            }
+            (Self::Decimal(_), _) => push_fixed(out, size, 2),
+        }
+    }
+}
+
+/// `1 dump`, `1,980 dumps`.
+pub fn counted(count: impl TryInto<i128>, noun: &str) -> String {
+    let count = Figure::count(count);
+    let [stem, ending] = match noun.strip_suffix('y') {
+        _ if count == Figure::count(1) => [noun, ""],
+        Some(stem) if !stem.ends_with('e') => [stem, "ies"],
+        _ => [noun, "s"],
+    };
+    [&count.exact(), " ", stem, ending].concat()
+}
+
+/// Head over base, with enough digits to show a small change.
+pub fn push_ratio(out: &mut String, ratio: f64) {
+    if ratio.is_infinite() {
+        return out.push_str("new");
+    }
+    if ratio == 0.0 {
+        return out.push_str("gone");
+    }
+    let decimals = match ratio {
+        100.0.. => 0,
+        10.0.. => 1,
+        0.995..1.005 if ratio != 1.0 => 3,
+        0.1.. => 2,
+        _ => (1.0 - ratio.log10().floor()).min(12.0) as u32,
+    };
+    push_fixed(out, ratio, decimals);
+    out.push('×');
+}
+
+pub fn ratio_text(ratio: f64) -> String {
+    let mut out = String::new();
+    push_ratio(&mut out, ratio);
+    out
+}
+
+/// A fraction as a percentage with one decimal.
+pub fn push_share(out: &mut String, share: f64) {
+    push_fixed(out, share * 100.0, 1);
+    out.push('%');
+}
+
+fn push_scaled(out: &mut String, mut size: f64, step: f64, suffixes: &[&str]) {
+    let mut scale = 0;
+    while size >= 999.5 && scale + 1 < suffixes.len() {
+        size /= step;
+        scale += 1;
+    }
+    let decimals = match size {
+        _ if scale == 0 => 0,
+        99.95.. => 0,
+        9.995.. => 1,
+        _ => 2,
+    };
+    push_fixed(out, size, decimals);
+    out.push_str(suffixes[scale]);
+}
+
+/// Reports hold tens of thousands of these, and `{:.2}` takes several times as long.
+fn push_fixed(out: &mut String, size: f64, decimals: u32) {
+    let unit = 10u64.pow(decimals);
+    let scaled = size * unit as f64 + 0.5;
+    if scaled >= u64::MAX as f64 {
+        return push_grouped(out, size as u128);
+    }
+    let scaled = scaled as u64;
+    push_grouped(out, (scaled / unit).into());
+    if decimals > 0 {
+        out.push('.');
+        out.push_str(&itoa::Buffer::new().format(unit + scaled % unit)[1..]);
+    }
+}
+
+fn push_grouped(out: &mut String, value: u128) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(value);
+    let first = (digits.len() - 1) % 3 + 1;
+    out.push_str(&digits[..first]);
+    for at in (first..digits.len()).step_by(3) {
+        out.push(',');
+        out.push_str(&digits[at..at + 3]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_keeps_three_digits_across_a_change_of_scale() {
+        let cases = [(999, "999"), (9_996, "10.0k"), (999_600, "1.00M"), (4_934_224, "4.93M")];
+        for (count, text) in cases {
+            assert_eq!(Figure::count(count).rounded(), text);
+        }
+        assert_eq!(Figure::Whole(1_500_000, Unit::Nanoseconds).exact(), "1.50 ms");
+        assert_eq!(Figure::count(-1_234_567).exact(), "−1,234,567");
+    }
+
+    #[test]
+    fn ratios_show_small_changes_and_small_remainders() {
+        let cases = [
+            (1.0, "1.00×"),
+            (1.002, "1.002×"),
+            (3.324, "3.32×"),
+            (0.00123, "0.0012×"),
+            (1234.5, "1,235×"),
+        ];
+        for (ratio, text) in cases {
+            assert_eq!(ratio_text(ratio), text);
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Dot-notation keys, such as `opcode[LOAD_ATTR].specialization.miss`.
+
+use std::borrow::{Borrow, Cow};
+use std::cmp::Ordering;
+use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// The name of one counter: dotted names, each followed by any number of `[index]`.
+#[derive(Clone, Debug)]
+pub struct Key {
+    text: Arc<str>,
+    /// Where the first two indexes start and end; at the end of the text if there are fewer.
+    cuts: [u32; 4],
+}
+
+/// A key without its first two indexes: what the counters of one table have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Shape<'a>([&'a str; 3]);
+
+impl<'a> Shape<'a> {
+    /// The shape of a pattern such as `opcode[*].pair_count[*]`.
+    pub fn of(pattern: &'a str) -> Self {
+        Self::cut(pattern, find_cuts(pattern))
+    }
+
+    /// The key of this shape that has these indexes.
+    pub fn with_indexes(self, [first, second]: [&str; 2]) -> Key {
+        let [head, middle, tail] = self.0;
+        Key::new(&[head, first, middle, second, tail].concat())
+    }
+
+    fn cut(text: &'a str, cuts: [u32; 4]) -> Self {
+        let [a, b, c, d] = cuts.map(|cut| cut as usize);
+        Self([&text[..a], &text[b..c], &text[d..]])
+    }
+}
+
+impl fmt::Display for Shape<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [head, rest @ ..] = self.0;
+        f.write_str(head)?;
+        rest.iter().filter(|part| !part.is_empty()).try_for_each(|part| write!(f, "*{part}"))
+    }
+}
+
+impl Key {
+    /// Wraps text that is already in dot notation. Use [`Key::parse`] for text from input.
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), cuts: find_cuts(text) }
+    }
+
+    /// Builds `name[index]rest` from an index that may hold any text.
+    pub fn indexed(name: &str, index: &str, rest: &str) -> Self {
+        Self::new(&format!("{name}[{}]{rest}", Self::escape_index(index)))
+    }
+
+    /// Reads dot notation, and nothing else.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut rest = text;
+        loop {
+            let name = rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count();
+            if name == 0 || rest.as_bytes()[0].is_ascii_digit() {
+                return None;
+            }
+            rest = &rest[name..];
+            while let Some(inside) = rest.strip_prefix('[') {
+                let end = closing_bracket(inside)?;
+                if inside[..end].contains(char::is_control) {
+                    return None;
+                }
+                rest = &inside[end + 1..];
+            }
+            if rest.is_empty() {
+                return Some(Self::new(text));
+            }
+            rest = rest.strip_prefix('.')?;
+        }
+    }
+
+    /// Percent-encodes what would end an index or a line early. Different texts stay different.
+    pub fn escape_index(index: &str) -> Cow<'_, str> {
+        if !index.contains(|c: char| matches!(c, '[' | ']' | '%') || c.is_control()) {
+            return index.into();
+        }
+        let balanced = closing_bracket(&format!("{index}]")) == Some(index.len());
+        let mut escaped = String::new();
+        for (at, c) in index.char_indices() {
+            let next_two = index.as_bytes().get(at + 1..at + 3);
+            let needs_escape = match c {
+                '[' | ']' => !balanced,
+                '%' => next_two.is_some_and(|two| two.iter().all(u8::is_ascii_hexdigit)),
+                _ => c.is_control(),
+            };
+            if needs_escape {
+                let _ = write!(escaped, "%{:02X}", u32::from(c));
+            } else {
+                escaped.push(c);
+            }
+        }
+        escaped.into()
+    }
+
+    /// The key as it is written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The name before the first dot or bracket.
+    pub fn root(&self) -> &str {
+        self.text.split(['.', '[']).next().unwrap_or_default()
+    }
+
+    /// The first two indexes; empty where there are fewer.
+    pub fn indexes(&self) -> [&str; 2] {
+        let [a, b, c, d] = self.cuts.map(|cut| cut as usize);
+        [&self.text[a..b], &self.text[c..d]]
+    }
+
+    /// The first index; empty if there is none.
+    pub fn index(&self) -> &str {
+        self.indexes()[0]
+    }
+
+    pub(crate) fn shape(&self) -> Shape<'_> {
+        Shape::cut(&self.text, self.cuts)
+    }
+
+    /// The same key with other first and second indexes.
+    pub fn with_indexes(&self, indexes: [&str; 2]) -> Self {
+        self.shape().with_indexes(indexes)
+    }
+}
+
+fn find_cuts(text: &str) -> [u32; 4] {
+    let mut cuts = [text.len(); 4];
+    let mut from = 0;
+    for index in cuts.chunks_mut(2) {
+        let Some(open) = memchr::memchr(b'[', &text.as_bytes()[from..]) else { break };
+        let start = from + open + 1;
+        let Some(length) = closing_bracket(&text[start..]) else { break };
+        from = start + length;
+        index.copy_from_slice(&[start, from]);
+    }
+    cuts.map(|cut| cut as u32)
+}
+
+/// Finds the `]` that closes a bracket opened just before `text`.
+fn closing_bracket(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    memchr::memchr2_iter(b'[', b']', text.as_bytes()).find(|&at| {
+        depth += if text.as_bytes()[at] == b'[' { 1 } else { -1 };
+        depth < 0
+    })
+}
+
+/// Orders text so that `[2]` comes before `[10]`.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let words = a.chunks_exact(8).zip(b.chunks_exact(8)).take_while(|(a, b)| a == b).count() * 8;
+    let same = words + a[words..].iter().zip(&b[words..]).take_while(|(a, b)| a == b).count();
+    let digits = |text: &[u8]| text[same..].iter().take_while(|b| b.is_ascii_digit()).count();
+    let (in_a, in_b) = (digits(a), digits(b));
+    let inside_number = (same > 0 && a[same - 1].is_ascii_digit()) || (in_a > 0 && in_b > 0);
+    let by_length = if inside_number { in_a.cmp(&in_b) } else { Ordering::Equal };
+    by_length.then(a.get(same).cmp(&b.get(same)))
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Key {}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl Borrow<str> for Key {
+    fn borrow(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        natural_order(&self.text, &other.text)
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn indexes_may_hold_balanced_brackets() {
+        let key = Key::indexed("other", "failure[7] of a.b", ".count");
+        assert_eq!(key.as_str(), "other[failure[7] of a.b].count");
+        assert_eq!(key.indexes(), ["failure[7] of a.b", ""]);
+        assert_eq!(key.shape().to_string(), "other[*].count");
+    }
+
+    #[test]
+    fn unbalanced_brackets_are_escaped() {
+        assert_eq!(Key::indexed("other", "a] %5D 5%", "").as_str(), "other[a%5D %255D 5%]");
+    }
+
+    #[test]
+    fn phrases_are_not_dot_notation() {
+        for text in ["Frames pushed", "a..b", "a[b", "a[b]c", "1a", ""] {
+            assert_eq!(Key::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let mut keys = ["a[10]", "a[2].x", "a[1]", "a[B]", "a"].map(Key::new);
+        keys.sort();
+        assert_eq!(keys.map(|key| key.to_string()), ["a", "a[1]", "a[2].x", "a[10]", "a[B]"]);
+    }
+}
