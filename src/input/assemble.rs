@@ -1,0 +1,235 @@
+//! Makes one run of the files found in an input: which count, and for which benchmark.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::merge::conflict;
+use super::source::unpacked_name;
+use super::walk::Found;
+use super::{BadFiles, InputError, Piece, Problem, Scope, Source, limits};
+use crate::document::counted;
+use crate::model::{Fact, Note, NoteKind, Run, Text, text};
+
+const MOST_NAMED: usize = 100;
+
+pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, InputError> {
+    let Found { mut pieces, mut problems } = found;
+    pieces.sort_by(|a, b| a.sources.cmp(&b.sources));
+    problems.sort_by(|a, b| a.0.cmp(&b.0));
+    let (foreign, mut bad): (Vec<_>, Vec<_>) =
+        problems.into_iter().partition(|(_, problem)| problem.foreign);
+
+    drop_totals_beside_their_parts(&mut pieces);
+    let unnamed = drop_odd_pieces(&mut pieces, &mut bad);
+    if pieces.is_empty() {
+        let nothing = Problem::new(
+            "holds no dumps, JSON files or logs; did the run write its files elsewhere?",
+        );
+        let first = bad.into_iter().chain(foreign).next();
+        return Err(first.map_or_else(
+            || nothing.in_file(root.display()),
+            |(source, problem)| problem.in_file(source),
+        ));
+    }
+    if bad_files == BadFiles::Refuse && !bad.is_empty() {
+        let others = bad.len() as u64 - 1 + unnamed;
+        let (source, mut problem) = bad.swap_remove(0);
+        problem.message += &match others {
+            0 => ", or pass --skip-bad-files to leave it out".to_owned(),
+            _ => format!(
+                ", or pass --skip-bad-files to leave it and {} out",
+                counted(others, "other bad file")
+            ),
+        };
+        return Err(problem.in_file(source));
+    }
+
+    let folder = name_benchmarks(&mut pieces)?;
+    let mut run = add_up(root, pieces)?;
+    run.notes.extend(left_out_notes(&bad, unnamed, &foreign));
+    if run.label.is_empty() {
+        run.label = label_of(root);
+        if run.benchmarks().is_empty() {
+            run.provenance.insert(Fact::FOLDER.into(), folder.unwrap_or_else(|| run.label.clone()));
+        }
+    }
+    Ok(run)
+}
+
+/// bench_runner keeps a total beside the files or folders of single benchmarks.
+fn drop_totals_beside_their_parts(pieces: &mut Vec<Piece>) {
+    let places: Vec<_> =
+        pieces.iter().map(|piece| (piece.scope, piece.sources[0].folders())).collect();
+    let mut places_in_turn = places.iter();
+    pieces.retain(|_| {
+        let Some((Scope::Whole, own)) = places_in_turn.next() else { return true };
+        let is_part = |(scope, folders): &(Scope, Vec<String>)| {
+            folders.starts_with(own) && (*scope == Scope::Benchmark || folders.len() > own.len())
+        };
+        !places.iter().any(is_part)
+    });
+}
+
+/// Keeps the version that most files have. Returns how many odd files have no entry in `bad`.
+fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) -> u64 {
+    let dialect = |piece: &Piece| (piece.run.kind.clone(), piece.run.versions.clone());
+    let mut files = BTreeMap::new();
+    for piece in pieces.iter() {
+        *files.entry(dialect(piece)).or_insert(0u128) += u128::from(piece.run.files().unwrap_or(1));
+    }
+    // In a tie the newer version wins: the stale files in a dump folder are the older ones.
+    pieces.sort_by_cached_key(|piece| Reverse((files[&dialect(piece)], dialect(piece))));
+
+    let mut rest: Option<Run> = None;
+    let mut unnamed = 0;
+    pieces.retain(|Piece { run, sources, scope }| {
+        let traits = || Run {
+            kind: run.kind.clone(),
+            versions: run.versions.clone(),
+            tables: run.tables.clone(),
+            ..Run::default()
+        };
+        if files.len() == 1 && *scope == Scope::Processes {
+            return true;
+        }
+        let rest = rest.get_or_insert_with(traits);
+        let Some(conflict) = conflict(rest, run) else {
+            rest.absorb(traits());
+            return true;
+        };
+        let problem = Problem::new(format!("{conflict}; move it away"));
+        bad.extend(sources.iter().map(|source| (source.clone(), problem.clone())));
+        if sources.len() == Piece::NAMED_SOURCES {
+            unnamed += run.files().unwrap_or(0).saturating_sub(sources.len() as u64);
+        }
+        false
+    });
+    bad.sort_by(|a, b| a.0.cmp(&b.0));
+    pieces.sort_by(|a, b| a.sources.cmp(&b.sources));
+    unnamed
+}
+
+/// Names samples after their sub-folders. Returns the innermost folder that wraps them all.
+fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
+    let folders: Vec<_> = pieces.iter().map(|piece| piece.sources[0].folders()).collect();
+    let wrappers = (0..folders[0].len())
+        .take_while(|&at| folders.iter().all(|own| own.get(at) == folders[0].get(at)))
+        .count();
+    let mut places: BTreeMap<Option<String>, (Scope, Source)> = BTreeMap::new();
+    let several = pieces.len() > 1;
+    for (piece, folders) in pieces.iter_mut().zip(&folders).filter(|_| several) {
+        let source = &piece.sources[0];
+        let own_names = piece.run.benchmarks();
+        let benchmark = match own_names.first() {
+            Some(name) if own_names.len() == 1 => Some((*name).to_owned()),
+            Some(_) => return Err(twice(source, "is a whole suite, but other runs lie beside it")),
+            None => folders.get(wrappers).cloned(),
+        };
+        if let Some((scope, other)) =
+            places.insert(benchmark.clone(), (piece.scope, source.clone()))
+            && (scope, piece.scope) != (Scope::Processes, Scope::Processes)
+        {
+            return Err(twice(
+                source,
+                &format!("and {} may hold the same counts, or different runs", other.relative()),
+            ));
+        }
+        piece.run.samples.iter_mut().for_each(|sample| sample.benchmark.clone_from(&benchmark));
+    }
+    if let Some((_, loose)) = places.get(&None).filter(|_| places.len() > 1) {
+        return Err(twice(
+            loose,
+            "belongs to no benchmark, but the files beside it are sorted by benchmark",
+        ));
+    }
+    Ok(folders[0][..wrappers].last().cloned())
+}
+
+fn twice(source: &Source, cause: &str) -> InputError {
+    let advice =
+        "name the file or folder that you mean, or add them up with `pystats-diff convert`";
+    Problem::new(format!("{cause}; {advice}")).in_file(source)
+}
+
+fn add_up(root: &Path, pieces: Vec<Piece>) -> Result<Run, InputError> {
+    let mut pieces = pieces.into_iter();
+    let Some(Piece { mut run, sources, .. }) = pieces.next() else { return Ok(Run::default()) };
+    if pieces.len() == 0 {
+        return Ok(run);
+    }
+    if !sources[0].folders().is_empty() && run.fact(Fact::COMMIT).is_none() {
+        run.label.clear();
+    }
+    for piece in pieces {
+        if run
+            .fact(Fact::COMMIT)
+            .zip(piece.run.fact(Fact::COMMIT))
+            .is_some_and(|(ours, theirs)| ours != theirs)
+        {
+            return Err(twice(
+                &piece.sources[0],
+                &format!("is from another commit than {}", sources[0].relative()),
+            ));
+        }
+        if run.repeats() != piece.run.repeats() {
+            return Err(twice(
+                &piece.sources[0],
+                &format!("has another number of repeats than {}", sources[0].relative()),
+            ));
+        }
+        run.absorb(piece.run);
+    }
+    run.compact();
+    if run.keys.len() > limits::DISTINCT_KEYS {
+        return Err(Problem::too_many_keys().in_file(root.display()));
+    }
+    Ok(run)
+}
+
+fn left_out_notes(
+    bad: &[(Source, Problem)],
+    unnamed: u64,
+    foreign: &[(Source, Problem)],
+) -> Vec<Note> {
+    let names = |files: &[(Source, Problem)]| {
+        Text::names(
+            &files.iter().map(|(source, _)| source.relative()).collect::<Vec<_>>(),
+            MOST_NAMED,
+        )
+    };
+    let mut notes = Vec::new();
+    if !bad.is_empty() {
+        let more = if unnamed > 0 { format!(", and {unnamed} more.") } else { ".".to_owned() };
+        let count = counted(bad.len() as u64 + unnamed, "bad file");
+        notes.push(Note::new(
+            NoteKind::Skipped,
+            text!(format!("left out {count}: "), names(bad), more),
+        ));
+    }
+    if !foreign.is_empty() {
+        let count = counted(foreign.len(), "file");
+        notes.push(Note::new(
+            NoteKind::Skipped,
+            text!(format!("passed over {count} with no counters: "), names(foreign), "."),
+        ));
+    }
+    notes
+}
+
+fn label_of(root: &Path) -> String {
+    if root == Path::new("-") {
+        return "stdin".to_owned();
+    }
+    let resolved = if root.file_name().is_some() { None } else { root.canonicalize().ok() };
+    let name = resolved
+        .as_deref()
+        .unwrap_or(root)
+        .file_name()
+        .unwrap_or(root.as_os_str())
+        .to_string_lossy();
+    let name = unpacked_name(&name);
+    let stem =
+        [".json", ".txt", ".log", ".pystats"].iter().find_map(|ending| name.strip_suffix(ending));
+    stem.filter(|stem| !stem.is_empty()).unwrap_or(name).to_owned()
+}

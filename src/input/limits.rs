@@ -1,0 +1,17 @@
+//! Sizes past which input is refused. Each is far above real use.
+
+pub const LINE_BYTES: usize = 1 << 20;
+pub const KEY_BYTES: usize = 2048;
+pub const DISTINCT_KEYS: usize = 500_000;
+/// Archives and compression inside one another.
+pub const NESTING: usize = 6;
+/// What one compressed stream or zip file may expand to.
+pub const EXPANDED_BYTES: u64 = 16 << 30;
+/// Past this size, a stream may expand to only [`EXPANSION`] times what it took up.
+pub const FREELY_EXPANDED_BYTES: u64 = 1 << 30;
+pub const EXPANSION: u64 = 200;
+/// What is held in memory whole: a JSON file, or a zip file that is piped or nested.
+pub const BUFFERED_BYTES: u64 = 256 << 20;
+/// Counts in one snapshot, over all its benchmarks and repeats.
+pub const SNAPSHOT_COUNTS: usize = 10_000_000;
+pub const REPEATS: usize = 1000;

@@ -1,0 +1,76 @@
+//! Where a file lies within an input.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const PACKED_ENDINGS: [&str; 11] =
+    ["gz", "tgz", "zst", "tzst", "xz", "txz", "bz2", "tbz2", "tbz", "tar", "zip"];
+
+/// A file on disk or in an archive.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source {
+    /// The path as the user knows it. An archive counts as a folder.
+    path: PathBuf,
+    /// How many components of `path` are the input itself.
+    root_length: usize,
+}
+
+impl Source {
+    /// A file that is, or lies under, the input `root`.
+    pub fn new(root: &Path, path: PathBuf) -> Self {
+        Self { path, root_length: root.components().count() }
+    }
+
+    /// An entry of this archive.
+    pub fn entry(&self, name: &Path) -> Self {
+        let inner =
+            name.components().filter(|part| matches!(part, std::path::Component::Normal(_)));
+        Self { path: self.path.components().chain(inner).collect(), ..*self }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The path below the input, or the file's name if it is the input.
+    pub fn relative(&self) -> String {
+        let below =
+            self.path.iter().skip(self.root_length.min(self.path.iter().count().saturating_sub(1)));
+        below.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
+    /// The file's name, without endings such as `.gz`.
+    pub fn name(&self) -> String {
+        unpacked_name(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned()
+    }
+
+    /// The folders between the input and the file.
+    pub fn folders(&self) -> Vec<String> {
+        let parent = self.path.parent().unwrap_or(&self.path);
+        parent
+            .iter()
+            .skip(self.root_length)
+            .map(|part| unpacked_name(&part.to_string_lossy()).to_owned())
+            .collect()
+    }
+}
+
+/// A name without endings such as `.tar.gz`.
+pub fn unpacked_name(mut name: &str) -> &str {
+    while let Some((stem, ending)) = name.rsplit_once('.')
+        && PACKED_ENDINGS.iter().any(|packed| packed.eq_ignore_ascii_case(ending))
+    {
+        name = stem;
+    }
+    name
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.path == Path::new("-") {
+            f.write_str("standard input")
+        } else {
+            self.path.display().fmt(f)
+        }
+    }
+}

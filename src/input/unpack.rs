@@ -1,0 +1,211 @@
+//! Opens compressed streams and archives, without writing to disk.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{Problem, Source, is_litter, limits};
+
+/// Receives the plain files of an input.
+pub(super) trait Sink {
+    fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem>;
+    fn problem(&mut self, source: &Source, problem: Problem);
+}
+
+/// Passes the file at `source`, or each file packed in it, to `sink`.
+pub(super) fn unpack_file(source: &Source, sink: &mut dyn Sink) -> Result<(), Problem> {
+    if source.path() == Path::new("-") {
+        return unpack(source, &mut io::stdin().lock(), 0, sink);
+    }
+    let file = File::open(source.path())?;
+    // A zip file's index is at its end. Seeking there spares holding the file in memory.
+    if source.path().extension().is_some_and(|ending| ending == "zip") && file.metadata()?.is_file()
+    {
+        let size = file.metadata()?.len();
+        return unzip(source, BufReader::new(file), size, 0, sink);
+    }
+    unpack(source, &mut BufReader::with_capacity(64 << 10, file), 0, sink)
+}
+
+fn unpack(
+    source: &Source,
+    content: &mut dyn Read,
+    depth: usize,
+    sink: &mut dyn Sink,
+) -> Result<(), Problem> {
+    if depth > limits::NESTING {
+        let message =
+            format!("is packed more than {} levels deep; unpack it first", limits::NESTING);
+        return Err(Problem::new(message));
+    }
+    let head = read_head(content, 512)?;
+    let packed_bytes = Cell::new(0);
+    let mut content = Counted { inner: head.as_slice().chain(content), bytes: &packed_bytes };
+    let expanded: Box<dyn Read> = match head.as_slice() {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(content)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            Box::new(zstd::Decoder::new(content)?)
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            Box::new(liblzma::read::XzDecoder::new_multi_decoder(content))
+        }
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] => {
+            Box::new(bzip2::read::MultiBzDecoder::new(content))
+        }
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            let bytes = read_whole(&mut content)?;
+            return unzip(source, Cursor::new(&bytes), bytes.len() as u64, depth, sink);
+        }
+        _ if head.get(257..262) == Some(b"ustar") => {
+            return untar(source, &mut content, depth, sink);
+        }
+        _ => return sink.file(source, &mut decoded(content)),
+    };
+    let expanded = Bounded { inner: expanded, packed_bytes: &packed_bytes, bytes: &Cell::new(0) };
+    unpack(source, &mut BufReader::with_capacity(64 << 10, expanded), depth + 1, sink)
+}
+
+/// Turns text that starts with a byte-order mark into UTF-8, and passes all else through.
+pub fn decoded(content: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content)
+}
+
+/// The first `most` bytes.
+pub(super) fn read_head(content: &mut dyn Read, most: usize) -> io::Result<Vec<u8>> {
+    let mut head = Vec::with_capacity(most);
+    content.take(most as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// Reads a file that cannot be streamed.
+pub fn read_whole(content: &mut dyn Read) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::with_capacity(1 << 20);
+    content.take(limits::BUFFERED_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limits::BUFFERED_BYTES {
+        let limit = limits::BUFFERED_BYTES >> 20;
+        return Err(Problem::new(format!(
+            "is over {limit} MiB, the limit for JSON and for a piped or nested zip file"
+        )));
+    }
+    Ok(bytes)
+}
+
+fn untar(
+    source: &Source,
+    content: &mut dyn Read,
+    depth: usize,
+    sink: &mut dyn Sink,
+) -> Result<(), Problem> {
+    let bytes = Cell::new(0);
+    let mut archive = tar::Archive::new(Counted { inner: content, bytes: &bytes });
+    let mut end_of_entries = 0;
+    for entry in archive.entries()? {
+        let mut entry = entry?;
+        end_of_entries =
+            entry.raw_file_position().saturating_add(entry.size()).next_multiple_of(512);
+        let name = entry.path()?.into_owned();
+        match entry.header().entry_type() {
+            tar::EntryType::Regular | tar::EntryType::Continuous | tar::EntryType::GNUSparse => {
+                unpack_entry(source, &name, &mut entry, depth, sink);
+            }
+            tar::EntryType::Link | tar::EntryType::Symlink => refuse_link(source, &name, sink),
+            _ => {}
+        }
+    }
+    // Reading to the end verifies the checksum of a compressed stream.
+    io::copy(&mut archive.into_inner(), &mut io::sink())?;
+    if bytes.get() <= end_of_entries {
+        return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+    }
+    Ok(())
+}
+
+fn unzip(
+    source: &Source,
+    content: impl Read + Seek,
+    size: u64,
+    depth: usize,
+    sink: &mut dyn Sink,
+) -> Result<(), Problem> {
+    let unreadable = |error| {
+        Problem::new(format!(
+            "cannot be read as a zip file ({error}); download it again or unpack it first"
+        ))
+    };
+    let mut archive = zip::ZipArchive::new(content).map_err(unreadable)?;
+    let (packed_bytes, bytes) = (&Cell::new(size), &Cell::new(0));
+    for at in 0..archive.len() {
+        let entry = archive.by_index(at).map_err(unreadable)?;
+        // Windows PowerShell writes backslashes.
+        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        if entry.is_symlink() {
+            refuse_link(source, Path::new(&name), sink);
+        } else if !name.ends_with('/') {
+            let mut entry =
+                BufReader::with_capacity(64 << 10, Bounded { inner: entry, packed_bytes, bytes });
+            unpack_entry(source, Path::new(&name), &mut entry, depth, sink);
+        }
+    }
+    Ok(())
+}
+
+fn unpack_entry(
+    archive: &Source,
+    name: &Path,
+    content: &mut dyn Read,
+    depth: usize,
+    sink: &mut dyn Sink,
+) {
+    let source = archive.entry(name);
+    if !name.iter().any(is_litter)
+        && let Err(problem) = unpack(&source, content, depth + 1, sink)
+    {
+        sink.problem(&source, problem);
+    }
+}
+
+/// Passing over a link would silently lose the dump that it stands for.
+fn refuse_link(archive: &Source, name: &Path, sink: &mut dyn Sink) {
+    if !name.iter().any(is_litter) {
+        let message = "is a link inside an archive; unpack the archive, or pack it with `tar -h --hard-dereference`";
+        sink.problem(&archive.entry(name), Problem::new(message));
+    }
+}
+
+struct Counted<'a, R> {
+    inner: R,
+    bytes: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.inner.read(buffer)?;
+        self.bytes.update(|bytes| bytes + read as u64);
+        Ok(read)
+    }
+}
+
+/// Stops a stream that expands beyond all reason.
+struct Bounded<'a, R> {
+    inner: R,
+    packed_bytes: &'a Cell<u64>,
+    bytes: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Bounded<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let in_proportion = self.packed_bytes.get().saturating_mul(limits::EXPANSION);
+        let limit = in_proportion.clamp(limits::FREELY_EXPANDED_BYTES, limits::EXPANDED_BYTES);
+        if self.bytes.get() > limit {
+            let message = format!(
+                "it expands to over {} MiB, the limit for its size; unpack it first",
+                limit >> 20
+            );
+            return Err(io::Error::other(message));
+        }
+        Counted { inner: &mut self.inner, bytes: self.bytes }.read(buffer)
+    }
+}

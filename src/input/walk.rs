@@ -1,0 +1,135 @@
+//! Hands each file of an input to its reader, on all cores.
+
+use std::io::Read;
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use walkdir::WalkDir;
+
+use super::unpack::{Sink, read_head, unpack_file};
+use super::{InputError, Loader, Piece, Problem, Reader, Scope, Source, is_litter, snapshot};
+
+/// More threads than this only contend for the file system.
+const MOST_THREADS: usize = 8;
+
+/// Everything found in one input, in no fixed order.
+#[derive(Default)]
+pub struct Found {
+    pub pieces: Vec<Piece>,
+    pub problems: Vec<(Source, Problem)>,
+}
+
+pub fn read_all(loader: &Loader, root: &Path) -> Result<Found, InputError> {
+    if root == Path::new("-")
+        || !root.metadata().map_err(|error| Problem::from(error).in_file(root.display()))?.is_dir()
+    {
+        let mut worker = Worker::new(loader);
+        worker.visit(&Source::new(root, root.into()));
+        return Ok(worker.finish());
+    }
+    // The listing is streamed, so memory does not grow with the number of files.
+    let listing = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
+    let listing = Mutex::new(listing.filter_entry(|entry| !is_litter(entry.file_name())));
+    let work = || {
+        let mut worker = Worker::new(loader);
+        let next = || listing.lock().unwrap_or_else(PoisonError::into_inner).next();
+        while let Some(entry) = next() {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    worker.visit(&Source::new(root, entry.into_path()))
+                }
+                Ok(_) => {}
+                Err(error) => worker.unlisted(root, error),
+            }
+        }
+        worker.finish()
+    };
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    Ok(thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+        let mut found = work();
+        for other in others {
+            let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            found.pieces.extend(other.pieces);
+            found.problems.extend(other.problems);
+        }
+        found
+    }))
+}
+
+struct Worker<'a> {
+    loader: &'a Loader<'a>,
+    /// One for each of the loader's kinds, made when it is first needed.
+    readers: Vec<Option<Box<dyn Reader + 'a>>>,
+    found: Found,
+}
+
+impl<'a> Worker<'a> {
+    fn new(loader: &'a Loader<'a>) -> Self {
+        Self {
+            loader,
+            readers: loader.kinds.iter().map(|_| None).collect(),
+            found: Found::default(),
+        }
+    }
+
+    fn visit(&mut self, source: &Source) {
+        if let Err(problem) = unpack_file(source, self) {
+            self.problem(source, problem);
+        }
+    }
+
+    fn unlisted(&mut self, root: &Path, error: walkdir::Error) {
+        let path = error.path().unwrap_or(root).to_owned();
+        // An editor's lock file is a link to nowhere.
+        if path != root && path.file_name().is_some_and(is_litter) {
+            return;
+        }
+        let problem = match error.into_io_error() {
+            Some(error) => error.into(),
+            None => Problem::new("is a link to a folder that holds it; remove the link"),
+        };
+        self.problem(&Source::new(root, path), problem);
+    }
+
+    fn finish(mut self) -> Found {
+        for (kind, reader) in self.loader.kinds.iter().zip(self.readers) {
+            for mut piece in reader.into_iter().flat_map(Reader::finish) {
+                piece.run.kind = kind.kind().to_owned();
+                self.found.pieces.push(piece);
+            }
+        }
+        self.found
+    }
+}
+
+impl Sink for Worker<'_> {
+    fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem> {
+        self.loader.files_read.fetch_add(1, Ordering::Relaxed);
+        let head = read_head(content, 4096)?;
+        let mut content = head.as_slice().chain(content);
+        if snapshot::recognises(&head) {
+            let run = snapshot::read(&mut content)?;
+            self.found.pieces.push(Piece::new(source, Scope::Whole, run));
+            return Ok(());
+        }
+        let Some(at) = self.loader.kinds.iter().position(|kind| kind.recognises(&head)) else {
+            let problem = Problem::foreign(
+                "is neither text nor a log that this tool reads; if it is text, save it as UTF-8",
+            );
+            return Err(Problem { foreign: !source.name().ends_with(".txt"), ..problem });
+        };
+        self.readers[at].get_or_insert_with(|| self.loader.kinds[at].reader()).read(
+            source,
+            &head,
+            &mut content,
+        )
+    }
+
+    fn problem(&mut self, source: &Source, problem: Problem) {
+        self.found.problems.push((source.clone(), problem));
+    }
+}
