@@ -1,0 +1,42 @@
+//! `--format csv`: every counter, with raw counts.
+//!
+//! No cell can start a spreadsheet formula: a key starts with a letter or an underscore, and a note
+//! with our own words.
+
+use std::borrow::Cow;
+
+use super::harmless;
+use super::json::Numbers;
+use crate::model::HEAD;
+use crate::report::Report;
+
+pub fn render(report: &Report) -> csv::Result<String> {
+    let is_pair = report.comparison().is_pair();
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let header: &[&str] = if is_pair {
+        &["key", "base", "head", "delta", "ratio", "note"]
+    } else {
+        &["key", "value", "note"]
+    };
+    writer.write_record(header)?;
+    for row in report.sorted_rows() {
+        let key = inert(row.key.as_str());
+        let note = row.note().map(|note| inert(&note.to_string()).into_owned());
+        if is_pair {
+            let Numbers { base, head, delta, ratio } = Numbers::raw(row);
+            writer.serialize((key, base, head, delta, ratio, note))?;
+        } else {
+            writer.serialize((key, row.counts[HEAD], note))?;
+        }
+    }
+    let bytes = writer.into_inner().map_err(|error| error.into_error())?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Spreadsheets in many countries split at semicolons, so no formula may follow one.
+fn inert(text: &str) -> Cow<'_, str> {
+    let text = harmless(text);
+    let starts_formula =
+        |rest: &str| rest.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+    if text.split(';').skip(1).any(starts_formula) { text.replace(';', "%3B").into() } else { text }
+}

@@ -1,0 +1,67 @@
+//! `--format diff`: a unified diff of the two sides in dot notation.
+
+use std::fmt::Write;
+
+use similar::{DiffOp, DiffTag, group_diff_ops, udiff::UnifiedHunkHeader};
+
+use super::harmless;
+use crate::compare::Row;
+use crate::model::{BASE, HEAD};
+use crate::report::Report;
+
+const CONTEXT_LINES: usize = 3;
+
+pub fn render(report: &Report) -> String {
+    let rows = report.sorted_rows();
+    let sides = [BASE, HEAD].map(|side| {
+        rows.iter().copied().filter(|row| row.counts[side].is_some()).collect::<Vec<_>>()
+    });
+    let hunks = group_diff_ops(edits(&rows), CONTEXT_LINES);
+    let mut out = String::new();
+    if !hunks.is_empty() {
+        let [base, head] = [BASE, HEAD].map(|side| harmless(&report.comparison().run(side).label));
+        let _ = writeln!(out, "--- {base}\n+++ {head}");
+    }
+    for hunk in hunks {
+        let _ = writeln!(out, "{}", UnifiedHunkHeader::new(&hunk));
+        for edit in hunk {
+            let mut push = |sign: &str, side: usize, lines: std::ops::Range<usize>| {
+                for row in &sides[side][lines] {
+                    let count = row.counts[side].unwrap_or_default();
+                    out.extend([
+                        sign,
+                        &harmless(row.key.as_str()),
+                        ": ",
+                        itoa::Buffer::new().format(count),
+                        "\n",
+                    ]);
+                }
+            };
+            match edit.as_tag_tuple() {
+                (DiffTag::Equal, old, _) => push(" ", BASE, old),
+                (_, old, new) => {
+                    push("-", BASE, old);
+                    push("+", HEAD, new);
+                }
+            }
+        }
+    }
+    out
+}
+
+/// The rows are already aligned by key, so no search is needed, and each change stays a pair of lines.
+fn edits(rows: &[&Row]) -> Vec<DiffOp> {
+    let (mut old_index, mut new_index) = (0, 0);
+    let is_equal = |row: &Row| row.counts[BASE] == row.counts[HEAD];
+    let edit = |rows: &[&Row]| {
+        let [old_len, new_len] =
+            rows[0].counts.map(|count| usize::from(count.is_some()) * rows.len());
+        let edit = match is_equal(rows[0]) {
+            true => DiffOp::Equal { old_index, new_index, len: old_len },
+            false => DiffOp::Replace { old_index, old_len, new_index, new_len },
+        };
+        (old_index, new_index) = (old_index + old_len, new_index + new_len);
+        edit
+    };
+    rows.chunk_by(|a, b| is_equal(a) && is_equal(b)).map(edit).collect()
+}

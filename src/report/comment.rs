@@ -1,0 +1,56 @@
+//! The pull-request comment: the summary, then the counters that cleared the noise, folded.
+
+use std::collections::BTreeMap;
+
+use super::{Order, Report, key_label, summary};
+use crate::compare::{Measure, Row};
+use crate::document::{Block, counted};
+use crate::model::text;
+
+/// Shared among the folds, which keeps a comment short however much changed.
+const ROWS: usize = 36;
+const LEAST_ROWS_IN_A_FOLD: usize = 3;
+const MOST_FOLDS: usize = 12;
+
+pub(super) fn comment(report: &Report) -> Vec<Block> {
+    let comparison = report.comparison();
+    let mut sections: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
+    for row in comparison
+        .rows()
+        .filter(|row| report.is_shown(&row.key) && (row.is_changed() || !comparison.is_pair()))
+    {
+        let meaning = report.study.meaning(&row.key);
+        let is_notable =
+            || meaning.floor.is_cleared_by(row) && Measure::of([row]).clears_spread(comparison);
+        if !meaning.is_detail && (!comparison.is_pair() || is_notable()) {
+            sections.entry(meaning.section).or_default().push(row);
+        }
+    }
+    let mut sections: Vec<_> = sections.into_iter().collect();
+    sections.sort_by_cached_key(|(_, rows)| {
+        std::cmp::Reverse(rows.iter().map(|row| (row.weight(), row.reliable())).max())
+    });
+
+    let rows_in_a_fold = (ROWS / sections.len().max(1)).max(LEAST_ROWS_IN_A_FOLD);
+    let table = report
+        .tables()
+        .of("Counter", Order::ChangesOnly)
+        .rounded()
+        .limit(rows_in_a_fold)
+        .unit(|row| report.study.meaning(&row.key).unit);
+    let mut blocks = summary::opening(report);
+    let more_sections = sections.len().saturating_sub(MOST_FOLDS);
+    blocks.extend(sections.into_iter().take(MOST_FOLDS).map(|(title, rows)| {
+        let what = if comparison.is_pair() { " moved beyond the noise" } else { "" };
+        Block::Fold {
+            summary: text!(title.into_owned(), ": ", counted(rows.len(), "counter"), what),
+            blocks: table.build(rows, key_label),
+        }
+    }));
+    if more_sections > 0 {
+        blocks.push(Block::Paragraph(
+            format!("And {} in the full view.", counted(more_sections, "more section")).into(),
+        ));
+    }
+    blocks
+}

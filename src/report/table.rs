@@ -1,0 +1,294 @@
+//! The one way in which rows of counters become a table, for one run or two.
+
+use std::cmp::Reverse;
+
+use crate::compare::{Analysis, Comparison, Row, ratio};
+use crate::document::{Bar, Block, Cell, Chart, Column, Figure, Precision, Table, Unit, counted};
+use crate::model::{BASE, Count, HEAD, Text, text};
+
+/// Makes the tables of one report.
+#[derive(Clone, Copy)]
+pub struct Tables<'a> {
+    pub comparison: &'a Comparison,
+    analysis: &'a Analysis,
+}
+
+/// A heading and a fold of the full view.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub title: Text,
+    /// What the fold holds.
+    pub summary: Text,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Changed rows by weight. Unchanged rows are only counted.
+    ChangesOnly,
+    /// Changed rows by weight, then unchanged rows by size.
+    ChangesFirst,
+    /// As given for one run; for two, changed rows first.
+    Listed,
+    /// As given, each with a bar.
+    Histogram,
+}
+
+type Totals = [Option<Count>; 2];
+type ByRow<'a, T> = Box<dyn Fn(&Row) -> T + 'a>;
+
+/// The options of one table.
+pub struct CounterTable<'a> {
+    tables: Tables<'a>,
+    subject: Text,
+    order: Order,
+    limit: usize,
+    precision: Precision,
+    unit: ByRow<'a, Unit>,
+    share_of: Option<ByRow<'a, Totals>>,
+    cumulative: bool,
+    extra: Vec<(Column, ByRow<'a, Cell>)>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(comparison: &'a Comparison, analysis: &'a Analysis) -> Self {
+        Self { comparison, analysis }
+    }
+
+    /// Starts a table whose first column is headed `subject`.
+    pub fn of(self, subject: &'static str, order: Order) -> CounterTable<'a> {
+        CounterTable {
+            tables: self,
+            subject: subject.into(),
+            order,
+            limit: 1000,
+            precision: Precision::Exact,
+            unit: Box::new(|_| Unit::Count),
+            share_of: None,
+            cumulative: false,
+            extra: Vec::new(),
+        }
+    }
+
+    /// `12 of 140 instructions changed`, or `140 instructions` for one run.
+    pub fn tally<'r>(self, rows: impl IntoIterator<Item = &'r Row>, noun: &str) -> Text {
+        let (all, changed) = rows
+            .into_iter()
+            .fold((0, 0), |(all, changed), row| (all + 1, changed + usize::from(row.is_changed())));
+        self.tally_of(changed, all, noun)
+    }
+
+    pub fn tally_of(self, changed: usize, all: usize, noun: &str) -> Text {
+        let all = counted(all, noun);
+        text!(match changed {
+            _ if !self.comparison.is_pair() => all,
+            0 => format!("{all}, none changed"),
+            _ => format!("{} of {all} changed", Figure::count(changed).exact()),
+        })
+    }
+
+    /// Adds up the reliable counts of each side that has any.
+    pub fn sum<'r>(rows: impl IntoIterator<Item = &'r Row>) -> Totals {
+        rows.into_iter().map(Row::reliable).fold([None; 2], |sum, counts| {
+            [BASE, HEAD]
+                .map(|side| counts[side].map(|count| count + sum[side].unwrap_or(0)).or(sum[side]))
+        })
+    }
+
+    /// `part / whole` on each side where that is defined.
+    pub fn shares(part: Totals, whole: Totals) -> [Option<f64>; 2] {
+        [BASE, HEAD]
+            .map(|side| Some(part[side]? as f64 / whole[side].filter(|&whole| whole > 0)? as f64))
+    }
+
+    /// The columns of a table of values, after the first.
+    pub(super) fn value_columns(self, single: &'static str) -> Vec<Column> {
+        let titles: &[&'static str] =
+            if self.comparison.is_pair() { &["Base", "Head", "Δ", "Ratio"] } else { &[single] };
+        titles.iter().map(|&title| Column::right(title)).collect()
+    }
+}
+
+impl<'a> CounterTable<'a> {
+    /// Shows at most this many rows, and counts the rest.
+    #[must_use]
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    #[must_use]
+    pub fn rounded(self) -> Self {
+        Self { precision: Precision::Rounded, ..self }
+    }
+
+    #[must_use]
+    pub fn unit(self, unit: impl Fn(&Row) -> Unit + 'a) -> Self {
+        Self { unit: Box::new(unit), ..self }
+    }
+
+    /// Adds a column with each row's share of a total.
+    #[must_use]
+    pub fn share_of(self, totals: impl Fn(&Row) -> Totals + 'a) -> Self {
+        Self { share_of: Some(Box::new(totals)), ..self }
+    }
+
+    /// For one run, adds a running sum of the shares.
+    #[must_use]
+    pub fn cumulative(self) -> Self {
+        Self { cumulative: !self.tables.comparison.is_pair(), ..self }
+    }
+
+    /// Adds a column. It is dropped if all its cells are empty.
+    #[must_use]
+    pub fn column(mut self, column: Column, cell: impl Fn(&Row) -> Cell + 'a) -> Self {
+        self.extra.push((column, Box::new(cell)));
+        self
+    }
+
+    /// The table, or a line that says why there is none; nothing if there are no rows.
+    pub fn build<'r>(
+        &self,
+        rows: impl IntoIterator<Item = &'r Row>,
+        label: impl Fn(&Row) -> Text,
+    ) -> Vec<Block> {
+        let mut rows: Vec<&Row> = rows.into_iter().collect();
+        let mut table = self.choose(&mut rows);
+        if rows.is_empty() {
+            return table
+                .footer()
+                .map(|footer| Block::Paragraph(footer.into()))
+                .into_iter()
+                .collect();
+        }
+        self.fill(&mut table, &rows, &label);
+        let chart = (self.order == Order::Histogram).then(|| {
+            let values = |row: &Row| {
+                let [base, head] = row.reliable().map(|count| count.map(|count| count as f64));
+                [base.filter(|_| self.tables.comparison.is_pair()), head]
+            };
+            let bars = rows
+                .iter()
+                .map(|row| Bar { label: label(row), values: values(row), effect: None })
+                .collect();
+            Block::Chart(Chart { title: self.subject.clone(), unit: (self.unit)(rows[0]), bars })
+        });
+        chart.into_iter().chain([Block::Table(table)]).collect()
+    }
+
+    /// Sorts, then cuts. Returns an empty table that counts what was left out.
+    fn choose(&self, rows: &mut Vec<&Row>) -> Table {
+        let is_pair = self.tables.comparison.is_pair();
+        let mut table = Table::default();
+        if is_pair && self.order == Order::ChangesOnly {
+            let all = rows.len();
+            rows.retain(|row| row.is_changed());
+            table.unchanged = all - rows.len();
+        }
+        match self.order {
+            Order::Histogram => {}
+            Order::Listed => rows.sort_by_key(|row| Reverse((row.is_changed(), row.weight()))),
+            Order::ChangesOnly | Order::ChangesFirst => {
+                let rank =
+                    |row: &Row| Reverse((row.is_changed(), row.weight(), row.reliable()[HEAD]));
+                let mut ranked: Vec<_> = rows.iter().map(|&row| (rank(row), row)).collect();
+                let by_rank =
+                    |a: &(_, &Row), b: &(_, &Row)| Ord::cmp(&(&a.0, &a.1.key), &(&b.0, &b.1.key));
+                if ranked.len() > self.limit {
+                    ranked.select_nth_unstable_by(self.limit, by_rank);
+                }
+                let shown = self.limit.min(ranked.len());
+                ranked[..shown].sort_unstable_by(by_rank);
+                rows.iter_mut().zip(ranked).for_each(|(slot, (_, row))| *slot = row);
+            }
+        }
+        if rows.len() > self.limit {
+            let cut = rows.split_off(self.limit);
+            table.cut = cut.len();
+            if let Some(totals) = self.share_of.as_ref().filter(|_| self.order != Order::Listed) {
+                let [base, head] = Tables::shares(Tables::sum(cut.iter().copied()), totals(cut[0]));
+                table.cut_share = head.or(base);
+            }
+        }
+        table
+    }
+
+    fn fill(&self, table: &mut Table, rows: &[&Row], label: &impl Fn(&Row) -> Text) {
+        table.columns.push(Column::left(self.subject.to_string()));
+        table.columns.extend(self.tables.value_columns(if (self.unit)(rows[0]) == Unit::Count {
+            "Count"
+        } else {
+            "Total"
+        }));
+        let width = table.columns.len() + 2 + self.extra.len();
+        table.rows = rows.iter().map(|row| self.value_cells(row, label(row), width)).collect();
+
+        let mut add =
+            |column: Column, cell: &mut dyn FnMut(&Row) -> Cell| {
+                table.rows.iter_mut().zip(rows).for_each(|(cells, row)| cells.push(cell(row)));
+                if table.rows.iter().all(|cells| {
+                    matches!(cells.last(), Some(Cell::Empty | Cell::Share([None, None])))
+                }) {
+                    table.rows.iter_mut().for_each(|cells| drop(cells.pop()));
+                } else {
+                    table.columns.push(column);
+                }
+            };
+        if let Some(totals) = &self.share_of {
+            add(Column::right("Share"), &mut |row| {
+                Cell::Share(Tables::shares(row.reliable(), totals(row)))
+            });
+            let mut sum = 0;
+            if self.cumulative {
+                add(Column::right("Cumulative"), &mut |row| {
+                    sum += row.reliable()[HEAD].unwrap_or(0);
+                    Cell::Share(Tables::shares([Some(sum); 2], totals(row)))
+                });
+            }
+        }
+        if self.order == Order::Histogram {
+            let longest =
+                rows.iter().flat_map(|row| row.reliable()).flatten().max().unwrap_or(0).max(1)
+                    as f64;
+            let sides: &[_] = if self.tables.comparison.is_pair() {
+                &[(BASE, "Base shape"), (HEAD, "Head shape")]
+            } else {
+                &[(HEAD, "Shape")]
+            };
+            for &(side, title) in sides {
+                add(Column::left(title), &mut |row| {
+                    row.reliable()[side]
+                        .map_or(Cell::Empty, |count| Cell::Bar(count as f64 / longest))
+                });
+            }
+        }
+        for (column, cell) in &self.extra {
+            add(column.clone(), &mut |row| cell(row));
+        }
+        add(Column::left("Note"), &mut |row| row.note().cloned().map_or(Cell::Empty, Cell::Text));
+    }
+
+    fn value_cells(&self, row: &Row, label: Text, width: usize) -> Vec<Cell> {
+        let unit = (self.unit)(row);
+        let figure = |count: Count| Figure::Whole(count as i128, unit);
+        let [base, head] = row.shown().map(|count| {
+            count.map_or(Cell::Missing, |count| Cell::Value(figure(count), self.precision))
+        });
+        let mut cells = Vec::with_capacity(width);
+        cells.push(Cell::Text(label));
+        if !self.tables.comparison.is_pair() {
+            cells.push(head);
+            return cells;
+        }
+        let [delta, quotient] = row.comparable().map_or([Cell::Missing, Cell::Missing], |counts| {
+            let effect = self.tables.analysis.effects.get(&row.id).copied();
+            let quotient = ratio(counts.map(|count| count as f64))
+                .map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, effect));
+            [
+                Cell::Delta(figure(counts[HEAD]).minus(figure(counts[BASE])), self.precision),
+                quotient,
+            ]
+        });
+        cells.extend([base, head, delta, quotient]);
+        cells
+    }
+}
