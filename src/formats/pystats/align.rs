@@ -1,0 +1,74 @@
+//! Brings two runs to one vocabulary, the newer side's.
+
+use super::catalogue::{FAILURE_KINDS, instruction_indexes, rename_indexes, uop_indexes};
+use super::changes::Changes;
+use super::names::{Table, is_common_kind};
+use super::spelling::without_register_suffix;
+use super::version::is_number;
+use crate::model::{Key, Map, Run, Set, Shape};
+
+/// Where the counts of renamed uops came from, for the notes on their rows.
+pub type UopOrigins = Map<String, Vec<String>>;
+
+/// Renames the keys of each side. Returns the uops that were renamed.
+pub fn align(runs: &mut [Run; 2], changes: &Changes) -> UopOrigins {
+    let mut uops = runs.each_ref().map(uops_of);
+    let has_suffixes =
+        uops.each_ref().map(|uops| uops.iter().any(|uop| without_register_suffix(uop) != uop));
+    let mut origins = UopOrigins::default();
+    for (side, run) in runs
+        .iter_mut()
+        .enumerate()
+        .filter(|&(side, _)| has_suffixes[side] && !has_suffixes[1 - side])
+    {
+        let stripped =
+            uops[side].iter().map(|uop| (uop.clone(), without_register_suffix(uop).to_owned()));
+        rename_uops(run, &stripped.filter(|(from, to)| from != to).collect(), &mut origins);
+        uops[side] = uops_of(run);
+    }
+    for (side, run) in
+        runs.iter_mut().enumerate().filter(|&(side, _)| !changes.renames[side].is_empty())
+    {
+        rename_instructions(run, &changes.renames[side]);
+        // A uop named after its instruction was renamed with it.
+        let renames =
+            changes.renames[side].iter().map(|(from, to)| (format!("_{from}"), format!("_{to}")));
+        let renames = renames.filter(|(from, to)| {
+            uops[side].contains(from)
+                && !uops[1 - side].contains(from)
+                && uops[1 - side].contains(to)
+        });
+        rename_uops(run, &renames.collect(), &mut origins);
+    }
+    origins
+}
+
+fn uops_of(run: &Run) -> Set<String> {
+    let uops: Set<&str> =
+        run.keys.iter().filter(|key| uop_indexes(key) == 1).map(Key::index).collect();
+    uops.into_iter().map(str::to_owned).collect()
+}
+
+fn rename_uops(run: &mut Run, renames: &Map<String, String>, origins: &mut UopOrigins) {
+    run.rekey(|key| {
+        rename_indexes(key, uop_indexes(key), |uop| renames.get(uop).map(String::as_str))
+    });
+    for (from, to) in renames {
+        origins.entry(to.clone()).or_default().push(from.clone());
+    }
+}
+
+fn rename_instructions(run: &mut Run, renames: &Map<String, String>) {
+    let kinds = Table::FailureKinds.of(run).clone();
+    let kind_shape = Shape::of(FAILURE_KINDS);
+    run.rekey(|key| match key.indexes() {
+        // A number means something else in another family, so it stays with its own.
+        [_, kind] if key.shape() == kind_shape && is_number(kind) => None,
+        ["BINARY_SUBSCR", kind] if key.shape() == kind_shape && !is_common_kind(&kinds, kind) => {
+            Some(key.with_indexes([renames.get("BINARY_SUBSCR")?, &format!("SUBSCR_{kind}")]))
+        }
+        _ => rename_indexes(key, instruction_indexes(key), |opcode| {
+            renames.get(opcode).map(String::as_str)
+        }),
+    });
+}

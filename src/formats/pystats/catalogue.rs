@@ -1,0 +1,162 @@
+//! What is known about each counter: `data/counters.tsv`.
+
+use std::sync::LazyLock;
+
+use super::data_rows;
+use super::floors::Noise;
+use super::version::Version;
+use crate::compare::Direction;
+use crate::model::{Key, Map, Shape};
+
+pub const EXECUTIONS: &str = "opcode[*].execution_count";
+pub const PAIRS: &str = "opcode[*].pair_count[*]";
+pub const HITS: &str = "opcode[*].specialization.hit";
+pub const DEFERRED: &str = "opcode[*].specialization.deferred";
+pub const MISSES: &str = "opcode[*].specialization.miss";
+pub const DEOPTS: &str = "opcode[*].specialization.deopt";
+pub const SUCCESSES: &str = "opcode[*].specialization.success";
+pub const FAILURES: &str = "opcode[*].specialization.failure";
+pub const FAILURE_KINDS: &str = "opcode[*].specialization.failure_kinds[*]";
+pub const EVAL_CALLS: &str = "call.eval_calls[*]";
+pub const UOP_EXECUTIONS: &str = "optimization.opcode[*].execution_count";
+pub const UOP_MISSES: &str = "optimization.opcode[*].miss";
+pub const UOP_PAIRS: &str = "optimization.opcode[*].pair_count[*]";
+pub const UNSUPPORTED: &str = "optimization.unsupported_opcode[*]";
+pub const OPTIMIZER_ERRORS: &str = "optimization.error_in_opcode[*]";
+pub const RUN_LENGTHS: &str = "optimization.trace_run_length_hist[*]";
+pub const UOPS: &str = "optimization.uops_executed";
+pub const TRACES: &str = "optimization.traces_executed";
+
+/// One row of the catalogue. The data file explains the columns.
+#[derive(Debug)]
+pub struct Entry {
+    /// Its place in the catalogue.
+    pub position: usize,
+    pub pattern: &'static str,
+    pub versions: &'static str,
+    phrases: &'static str,
+    pub label: &'static str,
+    pub direction: Direction,
+    share_of: &'static str,
+    pub noise: Noise,
+    pub finding: &'static str,
+    pub explanation: &'static str,
+}
+
+pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let entry = |(
+        position,
+        [pattern, versions, phrases, label, better, share_of, noise, finding, explanation],
+    ): (usize, [&'static str; 9])| {
+        let direction = match better {
+            "lower" => Direction::LowerIsBetter,
+            "higher" => Direction::HigherIsBetter,
+            _ => Direction::Neutral,
+        };
+        Entry {
+            position,
+            pattern,
+            versions,
+            phrases,
+            label,
+            direction,
+            share_of,
+            noise: Noise::named(noise),
+            finding,
+            explanation,
+        }
+    };
+    data_rows(include_str!("data/counters.tsv")).enumerate().map(entry).collect()
+});
+
+/// The entry for a key or, with `*` for its indexes, a pattern.
+pub fn entry(key: &Key) -> Option<&'static Entry> {
+    static BY_SHAPE: LazyLock<Map<Shape, &Entry>> =
+        LazyLock::new(|| ENTRIES.iter().map(|entry| (Shape::of(entry.pattern), entry)).collect());
+    let by_shape: &Map<Shape, &'static Entry> = &BY_SHAPE;
+    by_shape.get(&key.shape()).copied()
+}
+
+/// The key of a pattern for one instruction.
+pub fn key_of(pattern: &str, instruction: &str) -> String {
+    pattern.replacen('*', instruction, 1)
+}
+
+/// Whether the key's indexes are tier-1 instructions: none, the first, or both.
+pub fn instruction_indexes(key: &Key) -> usize {
+    let text = key.as_str();
+    if text.starts_with("opcode[") {
+        1 + usize::from(text[7 + key.index().len()..].starts_with("].pair_count["))
+    } else {
+        usize::from(text.starts_with("optimization.unsupported_opcode["))
+    }
+}
+
+/// Whether the key's indexes are uops: none, the first, or both.
+pub fn uop_indexes(key: &Key) -> usize {
+    let text = key.as_str();
+    match text.strip_prefix("optimization.opcode[") {
+        Some(rest) => 1 + usize::from(rest[key.index().len()..].starts_with("].pair_count[")),
+        None => usize::from(text.starts_with("optimization.error_in_opcode[")),
+    }
+}
+
+/// The key with its first `count` indexes renamed, if `rename` changes any.
+pub fn rename_indexes<'a>(
+    key: &'a Key,
+    count: usize,
+    rename: impl Fn(&'a str) -> Option<&'a str>,
+) -> Option<Key> {
+    let [first, second] = key.indexes();
+    match [
+        (count > 0).then(|| rename(first)).flatten(),
+        (count > 1).then(|| rename(second)).flatten(),
+    ] {
+        [None, None] => None,
+        [new_first, new_second] => {
+            Some(key.with_indexes([new_first.unwrap_or(first), new_second.unwrap_or(second)]))
+        }
+    }
+}
+
+impl Entry {
+    /// Each phrase, with the version that brought it if it replaced another.
+    pub fn phrases(&self) -> impl Iterator<Item = (&'static str, Option<Version>)> + use<> {
+        self.phrases.split('|').filter(|phrase| !phrase.is_empty()).map(|phrase| {
+            match phrase.split_once('@') {
+                Some((phrase, version)) => (phrase, Version::named(version)),
+                None => (phrase, None),
+            }
+        })
+    }
+
+    /// The keys whose sum is this counter's denominator.
+    pub fn share_of(&self) -> Vec<&'static str> {
+        self.share_of.split('+').filter(|key| !key.is_empty()).collect()
+    }
+
+    pub fn is_histogram(&self) -> bool {
+        self.pattern.ends_with("_hist[*]")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_is_whole_and_refers_only_to_other_rows() {
+        for row in ENTRIES.iter() {
+            assert!(row.explanation.ends_with('.'), "{}", row.pattern);
+            assert_eq!(
+                entry(&Key::new(row.pattern)).map(|found| found.position),
+                Some(row.position)
+            );
+            assert!(
+                row.share_of().iter().all(|key| entry(&Key::new(key)).is_some()),
+                "{}",
+                row.pattern
+            );
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Decides which of the changes in `data/changes.tsv` lie between two runs.
+
+use std::ops::RangeInclusive;
+
+use super::catalogue::instruction_indexes;
+use super::data_rows;
+use super::names::Table;
+use super::version::Version;
+use crate::model::{BASE, HEAD, Key, Map, Run, Set};
+
+/// How the instruction sets of two runs relate.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// For each side, from a name that it uses to the other side's name.
+    pub renames: [Map<String, String>; 2],
+    /// Renames that add the old count to an instruction that the older side may have too.
+    pub merged: Set<String>,
+    /// From an instruction to those whose totals it is judged in, once for each time that it counts.
+    pub parts: Map<&'static str, Vec<&'static str>>,
+    /// Instructions that are not judged, with the version that changed their use.
+    pub moved: Map<&'static str, &'static str>,
+    /// Whether the sides are surely from different versions.
+    pub crosses_versions: bool,
+}
+
+struct Vocabulary {
+    releases: RangeInclusive<Version>,
+    /// As the run wrote them.
+    opcodes: Set<String>,
+}
+
+impl Vocabulary {
+    fn of(run: &Run) -> Self {
+        let versions = Version::range_of(run);
+        let counted: Set<&str> =
+            run.keys.iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
+        let opcodes = counted
+            .into_iter()
+            .map(str::to_owned)
+            .chain(Table::Flagged.of(run).keys().cloned())
+            .collect();
+        Self { releases: versions.start().release()..=versions.end().release(), opcodes }
+    }
+
+    fn has(&self, pattern: &str) -> bool {
+        if pattern.contains('*') {
+            self.opcodes.iter().any(|opcode| capture(pattern, opcode).is_some())
+        } else {
+            self.opcodes.contains(pattern)
+        }
+    }
+
+    /// Whether `new` has a change that `self` lacks.
+    fn is_before(&self, new: &Self, version: Version, witness: &str) -> bool {
+        let by_version = *self.releases.end() < version && version <= *new.releases.start();
+        let could_differ = *self.releases.start() <= version && version <= *new.releases.end();
+        by_version
+            || (could_differ && !witness.is_empty() && new.has(witness) && !self.has(witness))
+    }
+}
+
+/// What `*` stands for, if `name` fits the pattern.
+fn capture<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
+        None => (pattern == name).then_some(""),
+    }
+}
+
+impl Changes {
+    pub fn between(base: &Run, head: &Run) -> Self {
+        let sides = [base, head].map(Vocabulary::of);
+        let [a, b] = [&sides[BASE].releases, &sides[HEAD].releases];
+        let mut changes = Self {
+            crosses_versions: a.end() < b.start() || b.end() < a.start(),
+            ..Self::default()
+        };
+        let rows: Vec<[&str; 5]> = data_rows(include_str!("data/changes.tsv")).collect();
+        for &[version, relation, name, target, witness] in &rows {
+            let version = Version::named(version);
+            for old in [BASE, HEAD] {
+                let applies = |witness: &str| {
+                    version.is_some_and(|version| {
+                        sides[old].is_before(&sides[1 - old], version, witness)
+                    })
+                };
+                match relation {
+                    "part"
+                        if applies(if witness == "=" { name } else { witness })
+                            || (version.is_none() && !changes.is_empty()) =>
+                    {
+                        changes.parts.insert(name, target.split(' ').collect());
+                    }
+                    "moved" if applies(witness) => {
+                        changes.moved.extend(version.map(|version| (name, version.name())))
+                    }
+                    "rename" | "merge" => {
+                        let current =
+                            sides[old].opcodes.iter().chain(changes.renames[old].values());
+                        let renamed = |opcode: &String| {
+                            capture(name, opcode)
+                                .map(|rest| (opcode.clone(), target.replace('*', rest)))
+                        };
+                        let mut renames: Vec<_> = current.filter_map(renamed).collect();
+                        // Text that mixes versions may hold the old name on the newer side too.
+                        renames.retain(|(from, to)| {
+                            !sides[1 - old].has(from)
+                                && applies(if witness == "=" { to } else { witness })
+                        });
+                        for (from, to) in renames {
+                            changes.rename(old, from, to, relation == "merge");
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        changes
+    }
+
+    fn rename(&mut self, side: usize, from: String, to: String, is_merge: bool) {
+        self.renames[side]
+            .values_mut()
+            .filter(|earlier| **earlier == from)
+            .for_each(|earlier| earlier.clone_from(&to));
+        if is_merge {
+            self.merged.insert(to.clone());
+        }
+        self.renames[side].insert(from, to);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.crosses_versions && self.parts.is_empty() && self.renames.iter().all(Map::is_empty)
+    }
+
+    /// Whether an instruction is judged in a total rather than alone.
+    pub fn is_in_total(&self, opcode: &str) -> bool {
+        self.parts.contains_key(opcode)
+            || self.parts.values().any(|totals| totals.contains(&opcode))
+    }
+}

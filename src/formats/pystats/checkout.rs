@@ -1,0 +1,89 @@
+//! Reads name tables from a CPython source tree.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::names::Table;
+use crate::input::unpack::decoded;
+use crate::input::{InputError, Problem};
+use crate::model::{NameTable, Run};
+
+/// Returns a run that has only tables.
+pub fn read_tables(tree: &Path) -> Result<Run, InputError> {
+    let specializer = first_of(tree, &["Python/specialize.c"])?.ok_or_else(|| {
+        Problem::new("has no Python/specialize.c; name the top folder of a CPython checkout")
+            .in_file(tree.display())
+    })?;
+    let header =
+        first_of(tree, &["Include/cpython/pystats.h", "Include/pystats.h"])?.unwrap_or_default();
+    let opcodes =
+        first_of(tree, &["Include/opcode_ids.h", "Include/opcode.h"])?.unwrap_or_default();
+    let metadata =
+        first_of(tree, &["Lib/_opcode_metadata.py", "Lib/opcode.py"])?.unwrap_or_default();
+
+    let is_opcode = |name: &str| {
+        !["NB_", "HAVE_", "MIN_", "MAX_"].iter().any(|prefix| name.starts_with(prefix))
+    };
+    let mut run = Run::default();
+    Table::FailureKinds.set(&mut run, macros(&specializer, "SPEC_FAIL_", |_| true));
+    Table::EvalCalls.set(&mut run, macros(&header, "EVAL_CALL_", |name| name != "KINDS"));
+    Table::Opcodes.set(&mut run, macros(&opcodes, "", is_opcode));
+    Table::Specialized.set(&mut run, specializations(&metadata));
+    Ok(run)
+}
+
+/// Versions keep the same facts in different files.
+fn first_of(tree: &Path, names: &[&str]) -> Result<Option<String>, InputError> {
+    for path in names.iter().map(|name| tree.join(name)) {
+        let mut bytes = Vec::new();
+        match File::open(&path).and_then(|file| decoded(file).read_to_end(&mut bytes)) {
+            Ok(_) => return Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) => {}
+            Err(error) => return Err(Problem::from(error).in_file(path.display())),
+        }
+    }
+    Ok(None)
+}
+
+/// From each number to the names of the `#define PREFIX_NAME number` lines that give it.
+fn macros(source: &str, prefix: &str, is_wanted: impl Fn(&str) -> bool) -> NameTable {
+    let define = |line: &str| {
+        let mut words = line
+            .trim_start()
+            .strip_prefix('#')?
+            .trim_start()
+            .strip_prefix("define")?
+            .split_whitespace();
+        let name = words.next()?.strip_prefix(prefix).filter(|name| is_wanted(name))?;
+        let number: u32 = words.next()?.split('/').next()?.trim_matches(['(', ')']).parse().ok()?;
+        Some((number.to_string(), name.to_owned()))
+    };
+    let mut table = NameTable::new();
+    for (number, name) in source.lines().filter_map(define) {
+        table.entry(number).and_modify(|names| names.extend([" ", &name])).or_insert(name);
+    }
+    table
+}
+
+/// Reads `_specializations = {"FAMILY": ["MEMBER", …], …}`.
+fn specializations(source: &str) -> NameTable {
+    let body = source
+        .split_once("\n_specializations = ")
+        .and_then(|(_, rest)| rest.split_once('}'))
+        .map_or("", |(body, _)| body);
+    let words = |text| {
+        str::split(text, |c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_')
+            .filter(|word| word.len() > 1)
+    };
+    let family = |entry| {
+        let (head, members) = str::split_once(entry, '[')?;
+        let family = words(head).last()?;
+        Some(words(members).map(move |member| (member.to_owned(), family.to_owned())))
+    };
+    body.split(']').filter_map(family).flatten().collect()
+}

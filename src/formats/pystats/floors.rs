@@ -1,0 +1,106 @@
+//! How much each class of counter moves between reruns. `docs/findings.md` has the evidence.
+
+use super::catalogue::{EXECUTIONS, UOPS};
+use crate::compare::{Comparison, Floor};
+use crate::model::Count;
+use crate::report::Tables;
+
+/// Counts below this move freely in even the smallest, steadiest runs.
+const LEAST_CHANGE: f64 = 1000.0;
+
+/// A class of counters with one noise floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noise {
+    /// Happens about as often as instructions do.
+    Events,
+    /// Like `Events`, but only breaks down other counters.
+    Detail,
+    /// Sums so large that a small change is real.
+    Total,
+    /// Happens seldom, such as an attempt to specialize.
+    Attempts,
+    /// Happens about once for each trace created.
+    Optimizer,
+    Bytes,
+    /// Depends on how threads were scheduled.
+    Threads,
+    /// Can double between reruns.
+    Noisy,
+}
+
+impl Noise {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "detail" => Self::Detail,
+            "total" => Self::Total,
+            "attempts" => Self::Attempts,
+            "optimizer" => Self::Optimizer,
+            "bytes" => Self::Bytes,
+            "threads" => Self::Threads,
+            "noisy" => Self::Noisy,
+            _ => Self::Events,
+        }
+    }
+}
+
+/// The floors for one comparison, which scale with the work done.
+#[derive(Clone, Copy, Debug)]
+pub struct Floors {
+    /// Tier-1 instructions and uops, on the larger side.
+    work: f64,
+    traces_created: f64,
+    ran_tier2: bool,
+}
+
+impl Floors {
+    pub fn new(comparison: &Comparison) -> Self {
+        let larger =
+            |counts: [Option<Count>; 2]| counts.into_iter().flatten().max().unwrap_or(0) as f64;
+        let (instructions, uops) =
+            (Tables::sum(comparison.shaped(EXECUTIONS)), comparison.counts(UOPS));
+        Self {
+            work: larger(
+                [0, 1].map(|side| Some(instructions[side].unwrap_or(0) + uops[side].unwrap_or(0))),
+            ),
+            traces_created: larger(comparison.counts("optimization.traces_created")),
+            ran_tier2: larger(uops) > 0.0,
+        }
+    }
+
+    pub fn of(self, noise: Noise) -> Floor {
+        // Which code gets a trace varies from run to run.
+        let tier2 = if self.ran_tier2 { 2.0 } else { 1.0 };
+        match noise {
+            Noise::Events | Noise::Detail => self.floor(0.05 * tier2, 5e-5 * tier2),
+            Noise::Total => self.floor(0.01 * tier2, 5e-5 * tier2),
+            Noise::Attempts => self.floor(0.25, 1e-6),
+            Noise::Optimizer => {
+                Floor { relative: 0.25, absolute: (0.02 * self.traces_created).max(50.0) }
+            }
+            Noise::Bytes => Floor { relative: 0.05, absolute: 65_536.0 },
+            Noise::Threads => self.floor(0.5, 1e-6),
+            Noise::Noisy => Floor::NEVER,
+        }
+    }
+
+    /// For an instruction that only one side runs: noise does not remove the last execution.
+    pub fn one_sided(self) -> Floor {
+        self.floor(1.0, 1e-6)
+    }
+
+    /// For a failure kind that explains a finding, against its family's failures.
+    pub fn cause(failures: f64) -> Floor {
+        Floor { relative: 0.25, absolute: (0.1 * failures).max(10.0) }
+    }
+
+    /// What one optimizer event is worth in instructions, since it decides how many others run.
+    pub const OPTIMIZER_WEIGHT: f64 = 1000.0;
+    /// A total moves by a small fraction when much has changed, and people quote it.
+    pub const TOTAL_WEIGHT: f64 = 25.0;
+    /// Objects and calls follow from instructions, so those come first.
+    pub const CONSEQUENCE_WEIGHT: f64 = 0.25;
+
+    fn floor(self, relative: f64, share_of_work: f64) -> Floor {
+        Floor { relative, absolute: (share_of_work * self.work).max(LEAST_CHANGE) }
+    }
+}

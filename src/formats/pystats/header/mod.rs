@@ -1,0 +1,1 @@
+//! Reads `pystats.h`, and writes a printer for it.

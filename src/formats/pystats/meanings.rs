@@ -1,0 +1,385 @@
+//! Marks rows whose two counts do not mean the same, and tells zero from not measured.
+
+use super::align::UopOrigins;
+use super::catalogue::{self, *};
+use super::changes::Changes;
+use super::names::{Table, kind_number};
+use super::version::{Version, is_number};
+use crate::compare::{Basis, Comparison, Row, RowId};
+use crate::model::{BASE, Count, HEAD, Key, Set, Text, text};
+
+/// How a side ran tier 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier2 {
+    Off,
+    Interpreter,
+    Jit,
+}
+
+impl Tier2 {
+    /// Only the tier-2 interpreter records run lengths.
+    pub fn of(comparison: &Comparison, side: usize) -> Self {
+        let mut run_lengths =
+            comparison.shaped(RUN_LENGTHS).filter_map(|row| row.counts[side]).peekable();
+        match (comparison.counts(UOPS)[side] > Some(0), run_lengths.peek().is_some()) {
+            (false, _) => Self::Off,
+            (true, true) if run_lengths.all(|count| count == 0) => Self::Jit,
+            (true, _) => Self::Interpreter,
+        }
+    }
+}
+
+fn ids(comparison: &Comparison, pattern: &str) -> Vec<RowId> {
+    comparison.shaped(pattern).map(|row| row.id).collect()
+}
+
+fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {
+    [BASE, HEAD].map(|side| ids.iter().any(|&id| comparison.row(id).counts[side].is_some()))
+}
+
+/// CPython omits the zeros of tables that are indexed by opcode or uop, and of no others.
+pub fn fill_zeros(comparison: &mut Comparison) {
+    let executions: Vec<&Row> = comparison.shaped(EXECUTIONS).collect();
+    // Whether each side has numbers, and whether it has names.
+    let opcodes = [true, false].map(|numeric| {
+        [BASE, HEAD].map(|side| {
+            executions
+                .iter()
+                .any(|row| row.counts[side].is_some() && is_number(row.key.index()) == numeric)
+        })
+    });
+    let can_name = |opcode: &str, side: usize| {
+        let [has_numbers, has_names] = opcodes.map(|sides| sides[side]);
+        if is_number(opcode) { has_numbers || !has_names } else { has_names || !has_numbers }
+    };
+    let numbered_kinds = [true, false].map(|numeric| {
+        [BASE, HEAD].map(|side| -> Set<String> {
+            let kinds = comparison.shaped(FAILURE_KINDS).filter(|row| {
+                row.counts[side].is_some() && is_number(row.key.indexes()[1]) == numeric
+            });
+            kinds.map(|row| row.key.index().to_owned()).collect()
+        })
+    });
+    let can_name_kind = |[family, kind]: [&str; 2], side: usize| {
+        let [has_numbers, has_names] =
+            numbered_kinds.each_ref().map(|sides| sides[side].contains(family));
+        if is_number(kind) { has_numbers || !has_names } else { !has_numbers }
+    };
+    let tier2_shapes = comparison
+        .shapes()
+        .iter()
+        .filter(|ids| comparison.row(ids[0]).key.root() == "optimization");
+    let has_tier2 = tier2_shapes.fold([false; 2], |any, ids| {
+        [BASE, HEAD].map(|side| any[side] || has_any(comparison, ids)[side])
+    });
+    let ran_tier2 = [BASE, HEAD].map(|side| Tier2::of(comparison, side) != Tier2::Off);
+
+    for shape in 0..comparison.shapes().len() {
+        let ids = &comparison.shapes()[shape];
+        let key = comparison.row(ids[0]).key.clone();
+        let has_shape = has_any(comparison, ids);
+        match catalogue::entry(&key).map(|entry| entry.pattern) {
+            Some(FAILURE_KINDS) => comparison.fill_zeros(shape, |key, side| {
+                can_name(key.index(), side) && can_name_kind(key.indexes(), side)
+            }),
+            Some(_) if key.root() == "opcode" => {
+                comparison.fill_zeros(shape, |key, side| can_name(key.index(), side))
+            }
+            // The JIT records no pairs, and neither did early builds.
+            Some(UOP_PAIRS) => comparison.fill_zeros(shape, |_, side| {
+                has_tier2[side] && (has_shape[side] || !ran_tier2[side])
+            }),
+            Some(UOP_EXECUTIONS) => comparison.fill_zeros(shape, |_, side| {
+                has_tier2[side] && (has_shape[side] || !ran_tier2[side])
+            }),
+            Some(UOP_MISSES | UNSUPPORTED | OPTIMIZER_ERRORS) => {
+                comparison.fill_zeros(shape, |_, side| has_tier2[side])
+            }
+            Some(_) => {}
+            None => comparison
+                .fill_zeros(shape, |key, side| has_shape[side] && is_indexed_by_instruction(key)),
+        }
+    }
+}
+
+/// A guess from the capitals of its index, for a counter that the catalogue lacks.
+fn is_indexed_by_instruction(key: &Key) -> bool {
+    let index = key.index();
+    key.root() != super::spelling::FREE_FORM
+        && index.contains(|c: char| c.is_ascii_uppercase())
+        && !super::spelling::without_register_suffix(index).contains(|c: char| c.is_lowercase())
+}
+
+/// Says on each row what alignment did to it.
+pub fn note_changes(comparison: &mut Comparison, changes: &Changes, uop_origins: &UopOrigins) {
+    let mut annotate = |pattern: &str, opcode: &str, note: Text| {
+        if let Some(id) = comparison.get(&key_of(pattern, opcode)).map(|row| row.id) {
+            comparison.row_mut(id).annotate(Basis::Raw, note);
+        }
+    };
+    for (side, renames) in changes.renames.iter().enumerate() {
+        for new in renames.values().collect::<Set<_>>() {
+            let mut old: Vec<&String> =
+                renames.iter().filter(|(_, to)| *to == new).map(|(from, _)| from).collect();
+            old.sort();
+            let verb = if changes.merged.contains(new) { " includes " } else { " calls it " };
+            for pattern in
+                [EXECUTIONS, HITS, DEFERRED, MISSES, DEOPTS, SUCCESSES, FAILURES, UNSUPPORTED]
+            {
+                annotate(pattern, new, text!(["base", "head"][side], verb, Text::names(&old, 4)));
+            }
+        }
+    }
+    for (new, old) in uop_origins {
+        let mut old = old.clone();
+        old.sort();
+        for pattern in [UOP_EXECUTIONS, UOP_MISSES] {
+            annotate(pattern, new, text!("one side includes ", Text::names(&old, 2)));
+        }
+    }
+    let totals: Set<&str> = changes.parts.values().flatten().copied().collect();
+    for (part, totals) in &changes.parts {
+        let distinct: Vec<&str> = totals.iter().copied().collect::<Set<_>>().into_iter().collect();
+        annotate(EXECUTIONS, part, text!("judged as part of ", Text::names(&distinct, 2)));
+    }
+    for total in totals {
+        annotate(EXECUTIONS, total, "judged by its total".into());
+    }
+    for (opcode, version) in &changes.moved {
+        annotate(EXECUTIONS, opcode, format!("{version} compiles this differently").into());
+    }
+}
+
+/// What a family's `deferred` counts beside unspecialized runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Deferred {
+    /// 3.11 leaves out cold code, by an amount that is not recorded.
+    WarmOnly,
+    WithDeopts,
+    WithMisses,
+    Pure,
+}
+
+impl Deferred {
+    fn of(version: Version, family: &str) -> Self {
+        match version.release() {
+            Version::V3_11 => Self::WarmOnly,
+            Version::V3_12 => Self::WithDeopts,
+            Version::V3_13 => Self::WithMisses,
+            _ if ["CALL", "CALL_KW", "CALL_FUNCTION_EX", "LOAD_SUPER_ATTR"].contains(&family) => {
+                Self::WithMisses
+            }
+            _ => Self::Pure,
+        }
+    }
+}
+
+/// Corrects, or withholds the ratio of, counters whose meaning differs between the sides.
+pub fn mark_new_meanings(comparison: &mut Comparison) {
+    let tier2 = [BASE, HEAD].map(|side| Tier2::of(comparison, side));
+    if tier2.contains(&Tier2::Jit) && tier2[BASE] != tier2[HEAD] {
+        mark(
+            comparison,
+            HITS,
+            |_| true,
+            Basis::Incomparable,
+            "only a JIT build adds its tier-2 hits",
+        );
+        mark(
+            comparison,
+            RUN_LENGTHS,
+            |_| true,
+            Basis::Incomparable,
+            "the JIT does not record this",
+        );
+    }
+    mark_collectors(comparison);
+    let [Some(base), Some(head)] = [BASE, HEAD].map(|side| Version::of(comparison.run(side)))
+    else {
+        return;
+    };
+    let versions = [base, head];
+    let differ_on = |test: fn(Version) -> bool| test(base.release()) != test(head.release());
+
+    if base.max(head) > Version::V3_12 {
+        let basis = if base.min(head) <= Version::V3_12 { Basis::Incomparable } else { Basis::Raw };
+        mark(comparison, DEOPTS, |_| true, basis, "noise from 3.13 on");
+    }
+    if base == head {
+        return;
+    }
+    correct_deferred(comparison, versions);
+    mark_numbers(comparison);
+    mark_regrouped_kinds(comparison);
+    if differ_on(|version| version == Version::V3_11) {
+        correct_generic_executions(comparison, usize::from(head == Version::V3_11));
+        for pattern in [FAILURES, FAILURE_KINDS] {
+            mark(
+                comparison,
+                pattern,
+                |key| key.index() == "FOR_ITER",
+                Basis::Incomparable,
+                "3.11 counts every execution",
+            );
+        }
+    }
+    if differ_on(|version| version == Version::V3_14) {
+        mark(
+            comparison,
+            FAILURE_KINDS,
+            |key| key.index() == "GET_ITER",
+            Basis::Incomparable,
+            "3.14 counts every execution",
+        );
+    }
+    if differ_on(|version| version >= Version::V3_14) {
+        let is_narrowed = |key: &Key| matches!(key.indexes(), ["BINARY_OP", "OR" | "XOR"]);
+        mark(
+            comparison,
+            FAILURE_KINDS,
+            is_narrowed,
+            Basis::Incomparable,
+            "3.14 moved some cases to new kinds",
+        );
+    }
+}
+
+fn mark(
+    comparison: &mut Comparison,
+    pattern: &str,
+    applies: impl Fn(&Key) -> bool,
+    basis: Basis,
+    note: &'static str,
+) {
+    for id in ids(comparison, pattern) {
+        if applies(&comparison.row(id).key) {
+            comparison.row_mut(id).annotate(basis, note);
+        }
+    }
+}
+
+fn count_of(comparison: &Comparison, pattern: &str, opcode: &str, side: usize) -> Count {
+    comparison.counts(&key_of(pattern, opcode))[side].unwrap_or(0)
+}
+
+fn correct_deferred(comparison: &mut Comparison, versions: [Version; 2]) {
+    for id in ids(comparison, DEFERRED) {
+        let row = comparison.row(id);
+        let family = row.key.index();
+        let meanings = versions.map(|version| Deferred::of(version, family));
+        let Some(counts) = row.comparable().filter(|_| meanings[BASE] != meanings[HEAD]) else {
+            continue;
+        };
+        let corrected = [BASE, HEAD].map(|side| match meanings[side] {
+            Deferred::WarmOnly => None,
+            Deferred::WithDeopts => {
+                counts[side].checked_sub(count_of(comparison, DEOPTS, family, side))
+            }
+            Deferred::WithMisses => {
+                counts[side].checked_sub(count_of(comparison, MISSES, family, side))
+            }
+            Deferred::Pure => Some(counts[side]),
+        });
+        // Some families began or ceased to count it while they went on running.
+        let is_uncounted =
+            |side: usize| counts[side] == 0 && count_of(comparison, EXECUTIONS, family, side) > 0;
+        let (basis, note) = match corrected {
+            _ if is_uncounted(BASE) || is_uncounted(HEAD) => {
+                (Basis::Incomparable, "one version does not count it")
+            }
+            [Some(base), Some(head)] if [base, head] == counts => continue,
+            [Some(base), Some(head)] => (
+                Basis::Corrected([base, head]),
+                "corrected to leave out the misses that one version counts",
+            ),
+            _ => (
+                Basis::Incomparable,
+                "the versions count it differently, and no exact correction exists",
+            ),
+        };
+        comparison.row_mut(id).annotate(basis, note);
+    }
+}
+
+/// 3.11 dispatches the generic instruction after a miss, and so counts that execution twice.
+fn correct_generic_executions(comparison: &mut Comparison, old_side: usize) {
+    for id in ids(comparison, EXECUTIONS) {
+        let row = comparison.row(id);
+        let is_family = Table::Flagged.of(comparison.run(old_side)).contains_key(row.key.index());
+        let misses =
+            if is_family { count_of(comparison, MISSES, row.key.index(), old_side) } else { 0 };
+        if let Some(mut counts) =
+            row.comparable().filter(|counts| misses > 0 && counts[old_side] >= misses)
+        {
+            counts[old_side] -= misses;
+            comparison.row_mut(id).annotate(
+                Basis::Corrected(counts),
+                "corrected to leave out the misses that 3.11 counts",
+            );
+        }
+    }
+}
+
+/// Between versions, the same number is no sign of the same opcode or kind.
+fn mark_numbers(comparison: &mut Comparison) {
+    let is_numbered = |row: &&Row| {
+        row.key.as_str().starts_with("opcode[")
+            && row.key.indexes().into_iter().any(is_number)
+            && row.comparable().is_some()
+    };
+    for id in comparison.rows().filter(is_numbered).map(|row| row.id).collect::<Vec<_>>() {
+        comparison
+            .row_mut(id)
+            .annotate(Basis::Incomparable, "the number may mean something else in each version");
+    }
+}
+
+/// A kind that one version lacks was booked under another name there, if it occurred at all.
+fn mark_regrouped_kinds(comparison: &mut Comparison) {
+    for id in ids(comparison, FAILURE_KINDS) {
+        let row = comparison.row(id);
+        let [family, kind] = row.key.indexes();
+        let lacks = |side: usize| {
+            let kinds = Table::FailureKinds.of(comparison.run(side));
+            let as_subscript =
+                || kind_number(kinds, "BINARY_SUBSCR", kind.strip_prefix("SUBSCR_")?);
+            row.counts[side] == Some(0)
+                && !is_number(kind)
+                && kind_number(kinds, family, kind).or_else(as_subscript).is_none()
+        };
+        if let Some(side) = [BASE, HEAD].into_iter().find(|&side| lacks(side)) {
+            comparison.row_mut(id).annotate(
+                Basis::Incomparable,
+                ["the base has no such kind", "the head has no such kind"][side],
+            );
+        }
+    }
+}
+
+/// The incremental collector uses the index for the kind of collection, not for a generation.
+fn mark_collectors(comparison: &mut Comparison) {
+    let sum = |pattern: &str, side: usize| -> Count {
+        comparison.shaped(pattern).filter_map(|row| row.counts[side]).sum()
+    };
+    let is_incremental = |side: usize| {
+        let marks_from_roots = sum("gc[*].objects_transitively_reachable", side)
+            + sum("gc[*].objects_not_transitively_reachable", side)
+            > 0;
+        let counts_no_collections =
+            comparison.shaped("gc[*].collections").any(|row| row.counts[side].is_some())
+                && sum("gc[*].collections", side) == 0;
+        (sum("gc[*].object_visits", side) > 0).then_some(marks_from_roots || counts_no_collections)
+    };
+    if is_incremental(BASE).zip(is_incremental(HEAD)).is_some_and(|(base, head)| base != head) {
+        for id in comparison
+            .rows()
+            .filter(|row| row.key.root() == "gc")
+            .map(|row| row.id)
+            .collect::<Vec<_>>()
+        {
+            comparison
+                .row_mut(id)
+                .annotate(Basis::Incomparable, "only one side has the incremental collector");
+        }
+    }
+}

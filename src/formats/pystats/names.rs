@@ -1,0 +1,104 @@
+//! The tables that give numbers their names.
+
+use crate::model::{NameTable, Run};
+
+/// The name tables of a run. Their names and forms are part of the snapshot format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    /// From a number to an opcode.
+    Opcodes,
+    /// From a number to its `SPEC_FAIL_` macros, without that prefix and separated by spaces.
+    FailureKinds,
+    /// From a number to its `EVAL_CALL_` macro, without that prefix.
+    EvalCalls,
+    /// From a specialized instruction to its family.
+    Specialized,
+    /// The opcodes flagged `specializable`, with empty values.
+    Flagged,
+    /// From a key's pattern to the comment on its field in `pystats.h`.
+    Explanations,
+}
+
+impl Table {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Opcodes => "opcode",
+            Self::FailureKinds => "failure_kind",
+            Self::EvalCalls => "eval_call",
+            Self::Specialized => "specialized",
+            Self::Flagged => "specializable",
+            Self::Explanations => "explanation",
+        }
+    }
+
+    pub fn of(self, run: &Run) -> &NameTable {
+        static EMPTY: NameTable = NameTable::new();
+        run.tables.get(self.name()).unwrap_or(&EMPTY)
+    }
+
+    /// An empty table is not stored.
+    pub fn set(self, run: &mut Run, table: NameTable) {
+        if table.is_empty() {
+            run.tables.remove(self.name());
+        } else {
+            run.tables.insert(self.name().to_owned(), table);
+        }
+    }
+}
+
+/// Kinds up to this number are shared by all families.
+const LAST_COMMON_KIND: u32 = 8;
+
+/// The start of the macros of a family whose macros do not start with its own name.
+fn shared_prefix(family: &str) -> Option<&'static str> {
+    match family {
+        "LOAD_ATTR" | "STORE_ATTR" => Some("ATTR"),
+        "LOAD_SUPER_ATTR" => Some("SUPER"),
+        "BINARY_SUBSCR" | "STORE_SUBSCR" => Some("SUBSCR"),
+        "FOR_ITER" | "SEND" | "GET_ITER" => Some("ITER"),
+        "PRECALL" | "CALL_KW" => Some("CALL"),
+        _ => None,
+    }
+}
+
+/// The one name that a table gives a family's failure kind.
+pub fn kind_name<'a>(kinds: &'a NameTable, family: &str, number: &str) -> Option<&'a str> {
+    let macros = kinds.get(number)?;
+    let own = macros.split(' ').filter_map(|name| {
+        [Some(family), shared_prefix(family)]
+            .into_iter()
+            .flatten()
+            .find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('_'))
+    });
+    let is_common =
+        !macros.contains(' ') && number.parse().is_ok_and(|number: u32| number <= LAST_COMMON_KIND);
+    let mut names =
+        own.chain(is_common.then_some(macros.as_str()).filter(|name| !name.starts_with(family)));
+    names.next().filter(|first| is_name(first) && names.all(|name| name == *first))
+}
+
+pub fn kind_number<'a>(kinds: &'a NameTable, family: &str, name: &str) -> Option<&'a str> {
+    kinds.keys().map(String::as_str).find(|number| kind_name(kinds, family, number) == Some(name))
+}
+
+/// The one name that a table of opcodes or call kinds gives a number.
+pub fn name_in<'a>(table: &'a NameTable, number: &str) -> Option<&'a str> {
+    table.get(number).map(String::as_str).filter(|name| is_name(name))
+}
+
+pub fn number_in<'a>(table: &'a NameTable, name: &str) -> Option<&'a str> {
+    table.iter().find(|(_, own)| *own == name).map(|(number, _)| number.as_str())
+}
+
+/// Tables come from input, and their names go into keys.
+fn is_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.len() < 200
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// Whether all families share a kind, so that its name has no family's prefix.
+pub fn is_common_kind(kinds: &NameTable, name: &str) -> bool {
+    number_in(kinds, name)
+        .is_some_and(|number| number.parse().is_ok_and(|number: u32| number <= LAST_COMMON_KIND))
+}

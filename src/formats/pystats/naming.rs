@@ -1,0 +1,197 @@
+//! Gives a run's numeric indexes their names, where those are certain enough.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::catalogue::{EVAL_CALLS, FAILURE_KINDS, MISSES, instruction_indexes, rename_indexes};
+use super::families::unlisted_family;
+use super::names::{Table, kind_name, kind_number, name_in, number_in};
+use super::version::{Version, is_number};
+use crate::model::{Count, Key, NameTable, Run, Shape, is_wrapped};
+
+/// In a run's provenance: the tables that are built-in ones, separated by spaces.
+const ASSUMED: &str = "assumed_tables";
+const NAMING_TABLES: [Table; 4] =
+    [Table::Opcodes, Table::FailureKinds, Table::EvalCalls, Table::Specialized];
+
+pub fn is_assumed(run: &Run, table: Table) -> bool {
+    run.fact(ASSUMED).is_some_and(|tables| tables.split(' ').any(|name| name == table.name()))
+}
+
+/// Each table is the run's own, or else the source tree's, or else the built-in one.
+pub fn name_numbers(run: &mut Run, from_source: Option<Run>) {
+    if let Some(source) = from_source {
+        // What a snapshot merely assumed yields to the source tree.
+        if run.provenance.contains_key(ASSUMED) {
+            restore_numbers(run);
+            let assumed: Vec<Table> =
+                NAMING_TABLES.into_iter().filter(|&table| is_assumed(run, table)).collect();
+            assumed.into_iter().for_each(|table| table.set(run, NameTable::new()));
+            run.provenance.remove(ASSUMED);
+        }
+        for (name, table) in source.tables {
+            run.tables.entry(name).or_insert(table);
+        }
+    }
+    assume_missing_tables(run);
+    name_opcodes(run);
+    name_kinds(run);
+}
+
+fn assume_missing_tables(run: &mut Run) {
+    let versions = Version::range_of(run);
+    let candidates = || Version::all().filter(|version| versions.contains(version));
+    let mut assumed: Vec<&str> = NAMING_TABLES
+        .into_iter()
+        .filter(|&table| is_assumed(run, table))
+        .map(Table::name)
+        .collect();
+    for table in NAMING_TABLES {
+        let needs_none = table == Table::Opcodes && !versions.end().has_numeric_opcodes();
+        if needs_none || !table.of(run).is_empty() {
+            continue;
+        }
+        // The call kinds have never changed, so pre-releases can borrow them.
+        let sources: Vec<Version> =
+            if table == Table::EvalCalls { vec![Version::NEWEST] } else { candidates().collect() };
+        let built_in = union_of(table, &sources);
+        if !built_in.is_empty() {
+            assumed.push(table.name());
+            table.set(run, built_in);
+        }
+    }
+    if !assumed.is_empty() {
+        run.provenance.insert(ASSUMED.to_owned(), assumed.join(" "));
+    }
+}
+
+/// An entry on which versions differ gets all their values, and so names nothing.
+fn union_of(table: Table, versions: &[Version]) -> NameTable {
+    let mut union = NameTable::new();
+    for [_, entry, values] in versions
+        .iter()
+        .flat_map(|version| version.built_in_names())
+        .filter(|row| row[0] == table.name())
+    {
+        let own = union.entry(entry.to_owned()).or_insert_with(|| values.to_owned());
+        if own != values {
+            let new: Vec<&str> = values
+                .split(' ')
+                .filter(|value| !own.split(' ').any(|own| own == *value))
+                .collect();
+            own.extend(new.into_iter().flat_map(|value| [" ", value]));
+        }
+    }
+    union
+}
+
+fn name_opcodes(run: &mut Run) {
+    let opcodes = Table::Opcodes.of(run).clone();
+    if opcodes.is_empty() || (is_assumed(run, Table::Opcodes) && !opcodes_fit(run, &opcodes)) {
+        return;
+    }
+    rename_opcodes(run, &opcodes);
+}
+
+fn rename_opcodes(run: &mut Run, renames: &NameTable) {
+    run.rekey(|key| rename_indexes(key, instruction_indexes(key), |index| name_in(renames, index)));
+    let flagged = Table::Flagged
+        .of(run)
+        .keys()
+        .map(|opcode| (name_in(renames, opcode).unwrap_or(opcode).to_owned(), String::new()));
+    Table::Flagged.set(run, flagged.collect());
+}
+
+/// A branch may have renumbered its opcodes. Then a number is unknown, or a family's misses are not its members'.
+fn opcodes_fit(run: &Run, opcodes: &NameTable) -> bool {
+    let flagged = Table::Flagged.of(run);
+    if flagged.is_empty() {
+        return true;
+    }
+    let members = Table::Specialized.of(run);
+    let mut misses: BTreeMap<&str, [Count; 2]> = BTreeMap::new();
+    let miss_shape = Shape::of(MISSES);
+    for (key, count) in
+        run.counters().filter(|(key, _)| key.root() == "opcode" && is_number(key.index()))
+    {
+        let Some(name) = name_in(opcodes, key.index()) else { return false };
+        if key.shape() == miss_shape {
+            let family = members.get(name);
+            misses.entry(family.map_or(name, String::as_str)).or_default()
+                [usize::from(family.is_some())] += count;
+        }
+    }
+    // Threads can lose an increment, so the two need only be close.
+    misses.values().all(|&[family, members]| {
+        is_wrapped(family.max(members)) || family.abs_diff(members) * 100 <= family
+    })
+}
+
+fn name_kinds(run: &mut Run) {
+    let (kind_shape, call_shape) = (Shape::of(FAILURE_KINDS), Shape::of(EVAL_CALLS));
+    let (kinds, calls) = (Table::FailureKinds.of(run), Table::EvalCalls.of(run));
+    let numbered: Vec<(usize, &Key)> = run
+        .keys
+        .iter()
+        .enumerate()
+        .filter(|(_, key)| {
+            key.as_str().ends_with(|c| c == ']') && key.indexes().into_iter().any(is_number)
+        })
+        .collect();
+
+    // A family that the table does not wholly describe may have been renumbered.
+    let is_unnamed = |key: &Key| {
+        is_number(key.indexes()[1])
+            && (is_number(key.index()) || kind_name(kinds, key.index(), key.indexes()[1]).is_none())
+    };
+    let mut doubtful: BTreeSet<&str> = numbered
+        .iter()
+        .filter(|(_, key)| key.shape() == kind_shape && is_unnamed(key))
+        .map(|(_, key)| key.index())
+        .collect();
+    if is_assumed(run, Table::FailureKinds) {
+        let opcodes: BTreeSet<&str> =
+            run.keys.iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
+        doubtful.extend(opcodes.into_iter().filter_map(|opcode| unlisted_family(run, opcode)));
+    }
+    let calls_fit = numbered
+        .iter()
+        .all(|(_, key)| key.shape() != call_shape || name_in(calls, key.index()).is_some());
+
+    let name = |key: &Key| match key.indexes() {
+        [family, number] if key.shape() == kind_shape && !doubtful.contains(family) => {
+            Some(key.with_indexes([family, kind_name(kinds, family, number)?]))
+        }
+        [number, _] if key.shape() == call_shape && calls_fit => {
+            Some(key.with_indexes([name_in(calls, number)?, ""]))
+        }
+        _ => None,
+    };
+    let named: Vec<(usize, Key)> =
+        numbered.iter().filter_map(|&(at, key)| Some((at, name(key)?))).collect();
+    for (at, key) in named {
+        run.keys[at] = key;
+    }
+}
+
+/// Undoes the naming, which gives the indexes that CPython printed.
+pub fn restore_numbers(run: &mut Run) {
+    let (kinds, calls) = (Table::FailureKinds.of(run).clone(), Table::EvalCalls.of(run).clone());
+    let (kind_shape, call_shape) = (Shape::of(FAILURE_KINDS), Shape::of(EVAL_CALLS));
+    run.rekey(|key| match key.indexes() {
+        [family, name] if key.shape() == kind_shape => {
+            Some(key.with_indexes([family, kind_number(&kinds, family, name)?]))
+        }
+        [name, _] if key.shape() == call_shape => {
+            Some(key.with_indexes([number_in(&calls, name)?, ""]))
+        }
+        _ => None,
+    });
+    if Version::range_of(run).end().has_numeric_opcodes() {
+        let numbers = Table::Opcodes
+            .of(run)
+            .iter()
+            .map(|(number, name)| (name.clone(), number.clone()))
+            .collect();
+        rename_opcodes(run, &numbers);
+    }
+}

@@ -1,0 +1,90 @@
+//! Execution counts of instructions and uops.
+
+use super::{EXECUTION_COUNTS, Sheet};
+use crate::compare::Row;
+use crate::document::{Block, Cell, Column};
+use crate::formats::pystats::catalogue::{EXECUTIONS, MISSES};
+use crate::formats::pystats::signals::instruction_totals;
+use crate::model::{Map, Text, text};
+use crate::report::{Order, Section, Tables, index_label};
+
+impl Sheet<'_> {
+    pub(super) fn execution_counts(&self) -> Section {
+        let rows = self.rows(EXECUTIONS);
+        let mut blocks = self.execution_table("Instruction", &rows, MISSES);
+        let totals: Vec<Row> = instruction_totals(self.study)
+            .into_iter()
+            .map(|(name, rows)| Row::derived(name, Tables::sum(rows)))
+            .collect();
+        if !totals.is_empty() {
+            blocks.push(Block::Paragraph("Totals of instructions that were split or fused. A fused instruction counts once for each of its parts.".into()));
+            blocks.extend(
+                self.tables.of("Total", Order::ChangesFirst).build(&totals, |row| {
+                    text!(Text::code(row.key.as_str()), " with its variants")
+                }),
+            );
+        }
+        blocks.extend(self.unknown_tables(self.unknown_in(Some(EXECUTION_COUNTS))));
+        Section {
+            title: EXECUTION_COUNTS.into(),
+            summary: self.tables.tally(rows, "tier-1 instruction"),
+            blocks,
+        }
+    }
+
+    pub(super) fn execution_table(
+        &self,
+        subject: &'static str,
+        rows: &[&Row],
+        miss_pattern: &str,
+    ) -> Vec<Block> {
+        let total = Tables::sum(rows.iter().copied());
+        // A family's misses are its members', not those of its generic instruction.
+        let own_misses = self
+            .rows(miss_pattern)
+            .into_iter()
+            .filter(|row| !self.study.is_family(row.key.index()));
+        let misses: Map<&str, &Row> = own_misses.map(|row| (row.key.index(), row)).collect();
+        let miss_rate = |row: &Row| {
+            misses.get(row.key.index()).map_or(Cell::Empty, |misses| {
+                Cell::Share(Tables::shares(misses.reliable(), row.reliable()))
+            })
+        };
+        let table = self
+            .tables
+            .of(subject, Order::ChangesOnly)
+            .limit(1500)
+            .share_of(|_| total)
+            .cumulative();
+        table.column(Column::right("Miss rate"), miss_rate).build(rows.iter().copied(), index_label)
+    }
+
+    /// A table of one counter by instruction, with each one's share of their sum.
+    pub(super) fn by_instruction(
+        &self,
+        subject: &'static str,
+        rows: &[&Row],
+        limit: usize,
+    ) -> Vec<Block> {
+        let total = Tables::sum(rows.iter().copied());
+        self.tables
+            .of(subject, Order::ChangesOnly)
+            .limit(limit)
+            .share_of(|_| total)
+            .build(rows.iter().copied(), index_label)
+    }
+
+    /// A fold inside a section, unless there is nothing to put in it.
+    pub(super) fn fold(
+        &self,
+        title: impl Into<Text>,
+        rows: &[&Row],
+        noun: &str,
+        blocks: Vec<Block>,
+    ) -> Option<Block> {
+        (!blocks.is_empty()).then(|| Block::Fold {
+            summary: text!(title, ": ", self.tables.tally(rows.iter().copied(), noun)),
+            blocks,
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! Which instruction follows which.
+
+use std::cmp::Reverse;
+
+use super::Sheet;
+use crate::compare::Row;
+use crate::document::Block;
+use crate::formats::pystats::catalogue::{EXECUTIONS, PAIRS};
+use crate::model::{Count, Map, Text, text};
+use crate::report::{Order, Section, Tables};
+
+const MOST_PAIRS: usize = 100;
+const MOST_NEIGHBOURS: usize = 5;
+const MOST_INSTRUCTIONS: usize = 300;
+
+/// With `CACHE`, opcode 0, first, a pair counts entries into the interpreter.
+fn is_real_pair(row: &&Row) -> bool {
+    !matches!(row.key.index(), "CACHE" | "0")
+}
+
+impl Sheet<'_> {
+    pub(super) fn pair_counts(&self) -> Section {
+        let (pairs, entries): (Vec<&Row>, Vec<&Row>) =
+            self.rows(PAIRS).into_iter().partition(is_real_pair);
+        let mut blocks = self.pair_table(&pairs, self.study.instructions());
+        let first_instructions = self.neighbour_table("First instruction", &entries, 1, MOST_PAIRS);
+        blocks.extend(self.fold(
+            "Entries into the interpreter",
+            &entries,
+            "first instruction",
+            first_instructions,
+        ));
+        Section { title: "Pair counts".into(), summary: self.tables.tally(pairs, "pair"), blocks }
+    }
+
+    pub(super) fn pair_table(&self, pairs: &[&Row], executions: [Option<Count>; 2]) -> Vec<Block> {
+        let label =
+            |row: &Row| text!(Text::code(row.key.index()), " → ", Text::code(row.key.indexes()[1]));
+        self.tables
+            .of("Pair", Order::ChangesOnly)
+            .limit(MOST_PAIRS)
+            .share_of(|_| executions)
+            .cumulative()
+            .build(pairs.iter().copied(), label)
+    }
+
+    pub(super) fn neighbours(&self) -> Section {
+        // Predecessors, then successors.
+        let mut by_instruction: Map<&str, [Vec<&Row>; 2]> = Map::default();
+        for row in self.study.comparison.shaped(PAIRS).filter(is_real_pair) {
+            let [first, second] = row.key.indexes();
+            by_instruction.entry(second).or_default()[0].push(row);
+            by_instruction.entry(first).or_default()[1].push(row);
+        }
+        let all = by_instruction.len();
+        let is_pair = self.study.comparison.is_pair();
+        let sizes: Map<&str, &Row> =
+            self.rows(EXECUTIONS).into_iter().map(|row| (row.key.index(), row)).collect();
+        let mut instructions: Vec<_> = by_instruction
+            .into_iter()
+            .filter(|(_, rows)| !is_pair || rows.iter().flatten().any(|row| row.is_changed()))
+            .collect();
+        instructions.sort_by_cached_key(|(name, rows)| {
+            let change: Count = rows.iter().flatten().map(|row| row.weight()).sum();
+            (Reverse((change, sizes.get(name).map(|row| row.counts))), *name)
+        });
+        let changed = instructions.len();
+
+        let fold = |(name, [before, after]): (&str, [Vec<&Row>; 2])| {
+            let mut blocks = self.neighbour_table("Predecessor", &before, 0, MOST_NEIGHBOURS);
+            blocks.extend(self.neighbour_table("Successor", &after, 1, MOST_NEIGHBOURS));
+            Block::Fold {
+                summary: text!(
+                    Text::code(name),
+                    ": ",
+                    self.tables.tally(before.into_iter().chain(after), "neighbour")
+                ),
+                blocks,
+            }
+        };
+        let mut blocks: Vec<Block> =
+            instructions.into_iter().take(MOST_INSTRUCTIONS).map(fold).collect();
+        if changed > MOST_INSTRUCTIONS {
+            blocks.push(Block::Paragraph(
+                format!("And {} more.", changed - MOST_INSTRUCTIONS).into(),
+            ));
+        }
+        Section {
+            title: "Predecessors and successors".into(),
+            summary: text!("The neighbours of ", self.tables.tally_of(changed, all, "instruction")),
+            blocks,
+        }
+    }
+
+    /// Pairs that share one instruction, labelled by their other `index`.
+    pub fn neighbour_table(
+        &self,
+        subject: &'static str,
+        pairs: &[&Row],
+        index: usize,
+        limit: usize,
+    ) -> Vec<Block> {
+        let total = Tables::sum(pairs.iter().copied());
+        self.tables
+            .of(subject, Order::ChangesOnly)
+            .limit(limit)
+            .share_of(|_| total)
+            .build(pairs.iter().copied(), |row| Text::code(row.key.indexes()[index]))
+    }
+}

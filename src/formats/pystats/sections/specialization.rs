@@ -1,0 +1,183 @@
+//! How well each family specializes, and all of them together.
+
+use std::cmp::Reverse;
+
+use super::{SPECIALIZATION, Sheet};
+use crate::compare::Row;
+use crate::document::Block;
+use crate::formats::pystats::catalogue::{self, *};
+use crate::formats::pystats::meanings::Tier2;
+use crate::formats::pystats::totals::Effectiveness;
+use crate::formats::pystats::version::is_number;
+use crate::model::{BASE, Count, HEAD, Map, Text, text};
+use crate::report::{Order, Section, Tables};
+
+const FAMILY_COUNTERS: [&str; 6] = [HITS, DEFERRED, MISSES, DEOPTS, SUCCESSES, FAILURES];
+
+/// The rows of one family.
+#[derive(Default)]
+pub struct Family<'a> {
+    counters: Vec<&'a Row>,
+    executions: Vec<&'a Row>,
+    kinds: Vec<&'a Row>,
+}
+
+impl Family<'_> {
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.counters.iter().chain(&self.executions).chain(&self.kinds).copied()
+    }
+}
+
+impl<'a> Sheet<'a> {
+    pub(super) fn families(&self) -> Map<&'a str, Family<'a>> {
+        let study = self.study;
+        let mut families: Map<&str, Family> = Map::default();
+        for pattern in FAMILY_COUNTERS {
+            // A member books only its misses, which have a table of their own.
+            for row in self
+                .rows(pattern)
+                .into_iter()
+                .filter(|row| pattern != MISSES || study.is_family(row.key.index()))
+            {
+                families.entry(row.key.index()).or_default().counters.push(row);
+            }
+        }
+        for row in self.rows(FAILURE_KINDS) {
+            families.entry(row.key.index()).or_default().kinds.push(row);
+        }
+        for row in self.rows(EXECUTIONS) {
+            let name = study.family_of(row.key.index()).unwrap_or(row.key.index());
+            if let Some(family) = families.get_mut(name) {
+                family.executions.push(row);
+            }
+        }
+        families
+    }
+
+    pub(super) fn specialization(&self) -> Section {
+        let mut families: Vec<_> = self.families().into_iter().collect();
+        families.sort_by_cached_key(|(name, family)| {
+            (Reverse(family.rows().map(|row| (row.weight(), row.reliable())).max()), *name)
+        });
+        let changed =
+            families.iter().filter(|(_, family)| family.rows().any(Row::is_changed)).count();
+        let fold = |(name, family): &(&str, Family)| {
+            self.fold(
+                Text::code(*name),
+                &family.rows().collect::<Vec<_>>(),
+                "counter",
+                self.family_tables(name, family),
+            )
+        };
+        let mut blocks: Vec<Block> = families.iter().take(256).filter_map(fold).collect();
+        blocks.extend(
+            self.glossary(
+                &families.iter().flat_map(|(_, family)| family.rows()).collect::<Vec<_>>(),
+            ),
+        );
+        blocks.extend(self.unknown_tables(self.unknown_in(Some(SPECIALIZATION))));
+        Section {
+            title: SPECIALIZATION.into(),
+            summary: self.tables.tally_of(changed, families.len(), "instruction family"),
+            blocks,
+        }
+    }
+
+    pub(super) fn family_tables(&self, name: &str, family: &Family) -> Vec<Block> {
+        let pattern = |row: &Row| catalogue::entry(&row.key).map_or("", |entry| entry.pattern);
+        let attempts = Tables::sum(
+            family
+                .counters
+                .iter()
+                .copied()
+                .filter(|row| [SUCCESSES, FAILURES].contains(&pattern(row))),
+        );
+        // Without names the members are unknown, and so is the family's size.
+        let executions = if is_number(name) {
+            [None; 2]
+        } else {
+            Tables::sum(family.executions.iter().copied())
+        };
+        let denominator = |row: &Row| match pattern(row) {
+            SUCCESSES | FAILURES => attempts,
+            DEOPTS => [None; 2],
+            HITS => [BASE, HEAD]
+                .map(|side| executions[side].filter(|_| self.study.tier2[side] != Tier2::Jit)),
+            _ => executions,
+        };
+        let label = |row: &Row| {
+            catalogue::entry(&row.key).map_or_else(Text::default, |entry| entry.label.into())
+        };
+        let mut blocks = self
+            .tables
+            .of("Counter", Order::Listed)
+            .share_of(denominator)
+            .build(family.counters.iter().copied(), label);
+
+        let failures = Tables::sum(family.kinds.iter().copied());
+        let kinds =
+            self.tables.of("Failure kind", Order::ChangesFirst).limit(100).share_of(|_| failures);
+        blocks.extend(
+            kinds.build(family.kinds.iter().copied(), |row| Text::code(row.key.indexes()[1])),
+        );
+        if family.executions.len() > 1 {
+            let instructions = self
+                .tables
+                .of("Instruction", Order::ChangesFirst)
+                .limit(100)
+                .share_of(|_| executions);
+            blocks.extend(
+                instructions.build(family.executions.iter().copied(), crate::report::index_label),
+            );
+        }
+        blocks
+    }
+
+    pub(super) fn effectiveness(&self) -> Section {
+        let sums = [BASE, HEAD].map(|side| self.study.effectiveness(side));
+        let class = |name, count: fn(Effectiveness) -> Count| {
+            Row::derived(name, sums.map(|sums| sums.map(count)))
+        };
+        let classes = [
+            class("Basic", |sums| sums.basic),
+            class("Not specialized", |sums| sums.unspecialized),
+            class("Specialized hits", |sums| sums.hits),
+            class("Specialized misses", |sums| sums.misses),
+        ];
+        let total = Tables::sum(&classes);
+        let mut blocks = Vec::new();
+        if total != [None; 2] {
+            blocks = self
+                .tables
+                .of("Instructions", Order::Listed)
+                .share_of(|_| total)
+                .build(&classes, |row| text!(row.key.to_string()));
+            blocks.push(Block::Paragraph(Text::marked(
+                "Each execution is in one class. Basic instructions are those with no specializations, and the `RESUME`, `LOAD_CONST` and `JUMP_BACKWARD` families, so that versions compare.",
+            )));
+        }
+        let deferred = self.rows(DEFERRED);
+        let misses: Vec<&Row> = self
+            .rows(MISSES)
+            .into_iter()
+            .filter(|row| !self.study.is_family(row.key.index()))
+            .collect();
+        blocks.extend(self.fold(
+            "Deferred by instruction",
+            &deferred,
+            "count",
+            self.by_instruction("Family", &deferred, 30),
+        ));
+        blocks.extend(self.fold(
+            "Misses by instruction",
+            &misses,
+            "count",
+            self.by_instruction("Instruction", &misses, 100),
+        ));
+        let summary = text!(
+            "Executions by class; deferrals and misses by instruction, ",
+            self.tables.tally(deferred.into_iter().chain(misses), "count")
+        );
+        Section { title: "Specialization effectiveness".into(), summary, blocks }
+    }
+}

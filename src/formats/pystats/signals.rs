@@ -1,0 +1,305 @@
+//! Which changes may become findings, and how they are grouped.
+
+use std::collections::BTreeMap;
+
+use super::catalogue::{self, *};
+use super::families::{Kind, prefixes};
+use super::floors::{Floors, Noise};
+use super::meanings::Tier2;
+use super::spelling::{FREE_FORM, without_register_suffix};
+use super::study::PystatsStudy;
+use super::totals::{ALLOCATIONS, PYTHON_CALLS};
+use super::version::is_number;
+use crate::compare::{Criteria, Direction, Floor, Measure, Role, Row, Signal};
+use crate::document::Unit;
+use crate::model::{BASE, HEAD, Map, Text, text};
+use crate::report::{Tables, label_from_field};
+
+const OTHER_INSTRUCTIONS: &str = "Other instructions";
+const OTHER_UOPS: &str = "Other uops";
+
+pub fn criteria(study: &PystatsStudy) -> Criteria {
+    let comparison = &study.comparison;
+    let mut criteria = Criteria::default();
+    if !comparison.is_pair() {
+        return criteria;
+    }
+    criteria.anchors.push(("Python calls", Measure::of_keys(comparison, &PYTHON_CALLS)));
+    // Versions allocate differently on the same work.
+    if !study.changes.crosses_versions {
+        criteria.anchors.push(("allocations", Measure::of_keys(comparison, &ALLOCATIONS)));
+    }
+    let signals = &mut criteria.signals;
+    signals.extend(totals(study));
+    signals.extend(instructions(study));
+    signals.extend(uops(study));
+    signals.extend(misses(study));
+    signals.extend(failure_kinds(study));
+    for ids in comparison.shapes() {
+        let rows = ids.iter().map(|&id| comparison.row(id));
+        let entry = catalogue::entry(&comparison.row(ids[0]).key);
+        match entry {
+            Some(entry) => signals.extend(rows.filter_map(|row| catalogued(study, entry, row))),
+            None => signals.extend(rows.filter_map(|row| unknown(study, row))),
+        }
+        if entry.is_none_or(|entry| {
+            [EXECUTIONS, UOP_EXECUTIONS].contains(&entry.pattern) || !entry.pattern.contains('*')
+        }) {
+            criteria.renameable.extend(ids);
+        }
+    }
+    criteria
+}
+
+fn totals(study: &PystatsStudy) -> Vec<Signal> {
+    let comparison = &study.comparison;
+    let keys = |keys: &[&str]| Measure::of_keys(comparison, keys);
+    // Fewer tier-1 instructions is no gain if tier 2 took them over.
+    let fewer_instructions =
+        if study.tier2 == [Tier2::Off; 2] { Direction::LowerIsBetter } else { Direction::Neutral };
+    let instructions =
+        Measure::of(comparison.shaped(EXECUTIONS).filter(|_| study.changes.is_empty()));
+    let sums = [
+        ("Totals", "tier-1 instructions", instructions, Noise::Total, fewer_instructions),
+        ("Totals", "uops executed", keys(&[UOPS]), Noise::Total, Direction::Neutral),
+        ("Totals", "traces executed", keys(&[TRACES]), Noise::Total, Direction::Neutral),
+        ("Calls", "Python calls", keys(&PYTHON_CALLS), Noise::Events, Direction::Neutral),
+        (
+            "Allocations",
+            "all allocations",
+            keys(&ALLOCATIONS),
+            Noise::Events,
+            Direction::LowerIsBetter,
+        ),
+        (
+            "Reference counts",
+            "mortal increfs",
+            keys(&["object.interpreter_increfs", "object.increfs"]),
+            Noise::Events,
+            Direction::LowerIsBetter,
+        ),
+        (
+            "Reference counts",
+            "mortal decrefs",
+            keys(&["object.interpreter_decrefs", "object.decrefs"]),
+            Noise::Events,
+            Direction::LowerIsBetter,
+        ),
+    ];
+    let signal = |(group, subject, measure, noise, direction): (
+        &str,
+        &'static str,
+        Measure,
+        Noise,
+        Direction,
+    )| {
+        let weight =
+            if noise == Noise::Total { Floors::TOTAL_WEIGHT } else { Floors::CONSEQUENCE_WEIGHT };
+        Some(Signal {
+            direction,
+            weight,
+            ..Signal::new(comparison, measure, study.floors.of(noise))?.named(group, subject)
+        })
+    };
+    sums.into_iter().filter_map(signal).collect()
+}
+
+/// The executions that are judged together when the instruction sets differ, by their total's name.
+pub fn instruction_totals(study: &PystatsStudy) -> BTreeMap<&str, Vec<&Row>> {
+    let mut totals: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
+    for row in
+        study.comparison.shaped(EXECUTIONS).filter(|row| study.changes.is_in_total(row.key.index()))
+    {
+        let own = [row.key.index()];
+        for total in study.changes.parts.get(own[0]).map_or(&own[..], Vec::as_slice) {
+            totals.entry(total).or_default().push(row);
+        }
+    }
+    totals
+}
+
+fn instructions(study: &PystatsStudy) -> Vec<Signal> {
+    let alone = study
+        .comparison
+        .shaped(EXECUTIONS)
+        .filter(|row| row.is_changed() && !study.changes.is_in_total(row.key.index()));
+    let judged = alone.map(|row| (row.key.index(), vec![row])).chain(instruction_totals(study));
+    let signal = |(opcode, rows): (&str, Vec<&Row>)| {
+        let is_total = rows.len() > 1;
+        let signal =
+            executions(study, rows).filter(|_| !study.changes.moved.contains_key(opcode))?;
+        let is_generic =
+            study.families.iter().any(|families| families.kind(opcode) == Kind::Generic);
+        let subject = match (is_generic, is_total) {
+            _ if is_number(opcode) => text!("opcode ", Text::code(opcode)),
+            (true, _) => text!("unspecialized ", Text::code(opcode)),
+            (false, true) => text!(Text::code(opcode), " with its variants"),
+            (false, false) => Text::code(opcode),
+        };
+        let family = study
+            .family_of(opcode)
+            .filter(|family| study.families.iter().any(|families| families.has_members(family)));
+        Some(Signal {
+            direction: if is_generic { Direction::LowerIsBetter } else { Direction::Neutral },
+            role: if family.is_some() { Role::Variant } else { Role::Amount },
+            is_structural: study.families[BASE].has_member(opcode)
+                != study.families[HEAD].has_member(opcode),
+            ..signal.named(family.unwrap_or(OTHER_INSTRUCTIONS), subject)
+        })
+    };
+    judged.filter_map(signal).collect()
+}
+
+fn executions(study: &PystatsStudy, rows: Vec<&Row>) -> Option<Signal> {
+    let is_one_sided = Tables::sum(rows.iter().copied()).contains(&Some(0));
+    let floor =
+        if is_one_sided { study.floors.one_sided() } else { study.floors.of(Noise::Events) };
+    Signal::new(&study.comparison, Measure::of(rows), floor)
+}
+
+/// The family of the instruction that a uop is named after.
+fn family_of_uop<'a>(study: &'a PystatsStudy, uop: &'a str) -> Option<&'a str> {
+    let family = prefixes(uop.trim_start_matches('_')).find_map(|name| study.family_of(name));
+    family.filter(|family| {
+        study.families.iter().any(|families| families.kind(family) == Kind::Generic)
+    })
+}
+
+fn uops(study: &PystatsStudy) -> Vec<Signal> {
+    let mut by_name: Map<&str, Vec<&Row>> = Map::default();
+    for row in study.comparison.shaped(UOP_EXECUTIONS) {
+        let name = without_register_suffix(row.key.index());
+        // Versions differ in which uops get a copy for each small oparg.
+        let stem =
+            name.strip_suffix(|c: char| c.is_ascii_digit()).and_then(|name| name.strip_suffix('_'));
+        let is_copy = study.changes.crosses_versions
+            && study.family_of(name.trim_start_matches('_')).is_none();
+        by_name.entry(stem.filter(|_| is_copy).unwrap_or(name)).or_default().push(row);
+    }
+    let signal = |(uop, rows): (&str, Vec<&Row>)| {
+        let signal = executions(study, rows)?;
+        let family = family_of_uop(study, uop);
+        // Each version cuts instructions into other uops.
+        if study.changes.crosses_versions && family.is_none() {
+            return None;
+        }
+        let is_generic = family == Some(uop.trim_start_matches('_'));
+        Some(Signal {
+            direction: if is_generic { Direction::LowerIsBetter } else { Direction::Neutral },
+            role: if family.is_some() { Role::Variant } else { Role::Amount },
+            ..signal.named(family.unwrap_or(OTHER_UOPS), text!("uop ", Text::code(uop)))
+        })
+    };
+    by_name.into_iter().filter_map(signal).collect()
+}
+
+fn misses(study: &PystatsStudy) -> Vec<Signal> {
+    let comparison = &study.comparison;
+    let floor = study.floors.of(Noise::Events);
+    let signal = |row: &Row, group: &str| {
+        Some(Signal {
+            direction: Direction::LowerIsBetter,
+            ..Signal::of_row(comparison, row, floor)?
+                .named(group, text!("misses of ", Text::code(row.key.index())))
+        })
+    };
+    let members = comparison.shaped(MISSES).filter(|row| !study.is_family(row.key.index()));
+    let of_members = members.filter_map(|row| {
+        signal(row, study.family_of(row.key.index()).unwrap_or(OTHER_INSTRUCTIONS))
+    });
+    let uops = comparison
+        .shaped(UOP_MISSES)
+        .filter(|row| floor.is_cleared_by(row) && !study.changes.crosses_versions);
+    let of_uops = uops
+        .filter_map(|row| signal(row, family_of_uop(study, row.key.index()).unwrap_or(OTHER_UOPS)));
+    // Text typed by hand, or a run with unnamed opcodes, may have a family's misses and no member's.
+    let has_members = |family: &str| {
+        comparison.shaped(MISSES).any(|row| {
+            row.key.index() != family && study.family_of(row.key.index()) == Some(family)
+        })
+    };
+    let families = comparison.shaped(MISSES).filter(|row| {
+        study.is_family(row.key.index())
+            && !is_number(row.key.index())
+            && floor.is_cleared_by(row)
+            && !has_members(row.key.index())
+    });
+    of_members
+        .chain(of_uops)
+        .chain(families.filter_map(|row| signal(row, row.key.index())))
+        .collect()
+}
+
+fn failure_kinds(study: &PystatsStudy) -> Vec<Signal> {
+    let comparison = &study.comparison;
+    let mut by_family: Map<&str, Vec<&Row>> = Map::default();
+    comparison
+        .shaped(FAILURE_KINDS)
+        .for_each(|row| by_family.entry(row.key.index()).or_default().push(row));
+    let of_family = |(family, rows): (&str, Vec<&Row>)| {
+        let floor = Floors::cause(
+            Tables::sum(rows.iter().copied()).into_iter().flatten().max().unwrap_or(0) as f64,
+        );
+        let signal = |row: &Row| {
+            let signal = Signal::of_row(comparison, row, floor)?
+                .named(family, text!("failures of kind ", Text::code(row.key.indexes()[1])));
+            Some(Signal { role: Role::Cause, direction: Direction::LowerIsBetter, ..signal })
+        };
+        rows.into_iter().filter_map(signal).collect::<Vec<_>>()
+    };
+    by_family.into_iter().flat_map(of_family).collect()
+}
+
+fn catalogued(study: &PystatsStudy, entry: &Entry, row: &Row) -> Option<Signal> {
+    let by_opcode = [UNSUPPORTED, OPTIMIZER_ERRORS].contains(&entry.pattern);
+    if entry.finding.is_empty() && !by_opcode {
+        return None;
+    }
+    let signal = Signal::of_row(&study.comparison, row, study.floors.of(entry.noise))?;
+    let label = uncapitalized(entry.label);
+    let signal = match entry.pattern {
+        UNSUPPORTED => signal
+            .named("Optimizer", text!("traces ended by unsupported ", Text::code(row.key.index()))),
+        OPTIMIZER_ERRORS => {
+            signal.named("Optimizer", text!("optimizer errors at ", Text::code(row.key.index())))
+        }
+        _ if row.key.root() == "gc" => signal.named(
+            entry.finding,
+            text!(label, " in ", Text::code(format!("gc[{}]", row.key.index()))),
+        ),
+        _ => signal.named(entry.finding, label),
+    };
+    Some(Signal {
+        direction: entry.direction,
+        unit: if entry.noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
+        weight: if entry.noise == Noise::Optimizer {
+            Floors::OPTIMIZER_WEIGHT
+        } else {
+            Floors::CONSEQUENCE_WEIGHT
+        },
+        ..signal
+    })
+}
+
+/// Leaves an acronym alone.
+fn uncapitalized(label: &str) -> String {
+    let (first, rest) = label.split_at(1);
+    if rest.starts_with(char::is_uppercase) {
+        label.to_owned()
+    } else {
+        first.to_lowercase() + rest
+    }
+}
+
+/// Nothing is known of its noise, so the change must be large.
+fn unknown(study: &PystatsStudy, row: &Row) -> Option<Signal> {
+    let floor = Floor { relative: 0.25, ..study.floors.of(Noise::Events) };
+    let signal = Signal {
+        weight: Floors::CONSEQUENCE_WEIGHT,
+        ..Signal::of_row(&study.comparison, row, floor)?
+    };
+    Some(match row.key.root() {
+        FREE_FORM => signal.named("Free-form counters", Text::code(row.key.index())),
+        root => signal.named(label_from_field(root).to_string(), Text::code(row.key.as_str())),
+    })
+}

@@ -1,0 +1,1 @@
+//! PyPy STM logs.
