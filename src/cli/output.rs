@@ -1,0 +1,108 @@
+//! Writes results whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::input::is_litter;
+
+/// To a file or, with none or `-`, to stdout.
+pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
+    match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => write_file(path, bytes),
+        None => {
+            let mut stdout = io::stdout().lock();
+            quiet_if_closed(stdout.write_all(bytes).and_then(|()| stdout.flush()))
+                .context("cannot write to stdout")
+        }
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn quiet_if_closed(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_file(path, |file| Ok(file.write_all(bytes)?))
+}
+
+/// Replaces a file once `write` has succeeded. A link stays a link, and permissions stay.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {
+    let context = || format!("{}: cannot be written", path.display());
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file())
+        || path.starts_with("/dev/stdout")
+    {
+        // A device or a pipe, such as /dev/null, cannot be replaced.
+        return write(&mut fs::OpenOptions::new().append(true).open(path).with_context(context)?)
+            .with_context(context);
+    }
+    ensure!(
+        !existing.as_ref().is_some_and(|existing| existing.permissions().readonly()),
+        "{}: it is read-only",
+        context()
+    );
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    // Unlike tempfile's own, such a file gets the usual permissions.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".pystats-diff-")
+        .make_in(folder_of(&target), |path| fs::File::create_new(path))
+        .with_context(context)?;
+    write(temporary.as_file_mut()).with_context(context)?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions()).with_context(context)?;
+    }
+    temporary.persist(target).map_err(|failure| failure.error).with_context(context)?;
+    Ok(())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Refuses, before any slow work, an output that cannot be written or would destroy an input.
+pub fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = &'a Path>,
+    inputs: &[&Path],
+) -> Result<()> {
+    let mut earlier: Vec<PathBuf> = Vec::new();
+    for output in outputs.into_iter().filter(|path| *path != Path::new("-")) {
+        ensure!(!output.is_dir(), "{}: is a folder; name a file to write", output.display());
+        let folder = folder_of(output)
+            .canonicalize()
+            .with_context(|| format!("{}: cannot be written", output.display()))?;
+        let target = output
+            .canonicalize()
+            .unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
+        let is_data = |input: &Path| {
+            target.strip_prefix(input).is_ok_and(|below| !below.iter().any(is_litter))
+        };
+        let resolved = |input: &&Path| {
+            Path::new(if *input == Path::new("-") {
+                "/dev/stdin".as_ref()
+            } else {
+                input.as_os_str()
+            })
+            .canonicalize()
+            .ok()
+        };
+        if target.is_file() && inputs.iter().filter_map(resolved).any(|input| is_data(&input)) {
+            bail!(
+                "{}: is part of the input, and would be lost; write to another file",
+                output.display()
+            );
+        }
+        ensure!(
+            !earlier.contains(&target) || (target.exists() && !target.is_file()),
+            "{}: is named for two outputs; give each its own file",
+            output.display()
+        );
+        earlier.push(target);
+    }
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Posts a comment on a pull request.

@@ -1,0 +1,20 @@
+//! Compares two sets of CPython `--enable-pystats` counters, and says what really changed.
+//!
+//! The command line is the product's interface; [`main`] runs it. [`Key`] is the dot notation in
+//! which snapshots and the JSON format name counters.
+
+#![warn(missing_docs)]
+
+mod cli;
+mod compare;
+mod document;
+mod formats;
+mod github;
+mod input;
+mod model;
+mod record;
+mod render;
+mod report;
+
+pub use cli::main;
+pub use model::Key;

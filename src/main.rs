@@ -1,0 +1,5 @@
+//! The `pystats-diff` command.
+
+fn main() -> std::process::ExitCode {
+    pystats_diff::main()
+}

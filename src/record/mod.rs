@@ -1,0 +1,1 @@
+//! Runs a command and collects the dumps that it writes.
