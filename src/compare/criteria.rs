@@ -67,6 +67,8 @@ pub struct Meaning {
 pub enum Role {
     /// A quantity of its own.
     Amount,
+    /// A headline figure, which is named whenever it clears its floor.
+    Total,
     /// One way to do its group's work: it can replace the others.
     Variant,
     /// A reason for a change in a variant. It comes last, and makes no finding alone.
@@ -122,9 +124,18 @@ impl Signal {
         self.values[1] - self.values[0]
     }
 
+    pub fn effect(&self) -> Effect {
+        self.direction.effect(self.values)
+    }
+
+    /// The size of the change, in the format's common currency.
+    pub fn events(&self) -> f64 {
+        self.change().abs() * self.weight
+    }
+
     /// Large changes first, but a small part of a huge counter matters less than its size says.
     pub fn score(&self) -> f64 {
-        self.change().abs() * relative_change(self.values).powi(2) * self.weight
+        self.events() * relative_change(self.values).powi(2)
     }
 }
 

@@ -9,8 +9,11 @@ use crate::model::{BASE, HEAD, Text};
 
 const MOST_FINDINGS: usize = 10;
 const MOST_KEYS: usize = 6;
-/// A signal with less than this share of the leading one's score is not worth its words.
-const MINOR_SIGNAL: f64 = 0.002;
+const ALWAYS_LISTED: usize = 3;
+/// A later finding with less than this share of the first one's score is taken as its echo.
+const ECHO: f64 = 0.02;
+/// A signal below this share of its group's largest, in score and in events, is not worth its words.
+const MINOR_SIGNAL: f64 = 0.1;
 /// An opposite effect makes a finding mixed if it has this share of the main one's events.
 const MIXED_SHARE: f64 = 0.2;
 /// Within a group that really changed, a change of this size is taken to be part of it.
@@ -45,31 +48,38 @@ pub(super) fn find(comparison: &Comparison, signals: &[Signal], analysis: &mut A
         doubtful.extend(Draft::new(explainable));
     }
     for drafts in [&mut real, &mut doubtful] {
-        drafts.sort_by(|a, b| b.leads[0].score().total_cmp(&a.leads[0].score()));
+        drafts.sort_by(|a, b| b.score().total_cmp(&a.score()));
     }
-    // The list is what `--fail-on regression` judges, so a regression never drops off its end.
-    if let Some(at) = real
-        .iter()
-        .position(|draft| draft.effect() == Effect::Worse)
-        .filter(|&at| at >= MOST_FINDINGS)
-    {
-        real.swap(at, MOST_FINDINGS - 1);
-    }
-    analysis.more_findings = real.len().saturating_sub(MOST_FINDINGS);
-    analysis.findings = real
-        .iter()
-        .take(MOST_FINDINGS)
-        .map(|draft| draft.finish(comparison, draft.effect()))
-        .collect();
+    let all = real.len();
+    keep_the_story(&mut real);
+    analysis.more_findings = all - real.len();
+    analysis.findings = real.iter().map(|draft| draft.finish(comparison, draft.effect)).collect();
     analysis.unattributed =
         doubtful.iter().map(|draft| draft.finish(comparison, Effect::Neutral)).collect();
     for signal in analysis.findings.iter().flat_map(|finding| &finding.signals) {
         if let ([row], true) =
             (signal.measure.rows[HEAD].as_slice(), signal.direction != Direction::Neutral)
         {
-            analysis.effects.insert(*row, signal.direction.effect(signal.values));
+            analysis.effects.insert(*row, signal.effect());
         }
     }
+}
+
+/// A large change moves many counters a little. Those echoes are counted, not listed.
+fn keep_the_story(drafts: &mut Vec<Draft>) {
+    let top_score = drafts.first().map_or(0.0, Draft::score);
+    let later = drafts.split_off(drafts.len().min(ALWAYS_LISTED));
+    drafts.extend(later.into_iter().filter(|draft| {
+        draft.score() >= top_score * ECHO
+            || draft.effect == Effect::Worse
+            || draft.leads.iter().any(|signal| signal.role == Role::Total)
+    }));
+    // The list is what `--fail-on regression` judges, so it never loses its only regression.
+    let first_worse = drafts.iter().position(|draft| draft.effect == Effect::Worse);
+    if let Some(at) = first_worse.filter(|&at| at >= MOST_FINDINGS) {
+        drafts.swap(at, MOST_FINDINGS - 1);
+    }
+    drafts.truncate(MOST_FINDINGS);
 }
 
 /// Parts a group into the build's own changes and those that drift could explain.
@@ -91,78 +101,98 @@ fn attribute<'a>(
     group.into_iter().partition(|signal| {
         is_certain(signal)
             || (variants_changed
-                && signal.role != Role::Amount
+                && matches!(signal.role, Role::Variant | Role::Cause)
                 && relative_change(signal.values) >= TOO_LARGE_FOR_DRIFT)
     })
 }
 
 /// The signals of one group that its sentence will name.
 struct Draft<'a> {
+    effect: Effect,
     /// Heaviest first, and never empty.
     leads: Vec<&'a Signal>,
     cause: Option<&'a Signal>,
+    /// Leads that the sentence has no room for.
     unnamed: usize,
 }
 
 impl<'a> Draft<'a> {
     fn new(group: Vec<&'a Signal>) -> Option<Self> {
-        let (causes, all): (Vec<&Signal>, Vec<&Signal>) =
+        let (causes, mut leads): (Vec<&Signal>, Vec<&Signal>) =
             group.into_iter().partition(|signal| signal.role == Role::Cause);
-        let first = *all.first()?;
-        // The variant with a direction gives the finding its effect, so it always gets a place.
-        let judged = all.iter().position(|signal| {
-            signal.role == Role::Variant && signal.direction != Direction::Neutral
+        let top_score = leads.first()?.score();
+        let most_events = leads.iter().map(|signal| signal.events()).fold(0.0, f64::max);
+        let effect = effect_of(&leads);
+
+        // The sentence must show why the finding is better, worse or both.
+        let shown = |part: Effect| {
+            let signals = leads.iter().copied().filter(|signal| signal.effect() == part);
+            signals
+                .rev()
+                .max_by(|a, b| a.events().total_cmp(&b.events()))
+                .filter(|_| effect == part || effect == Effect::Mixed)
+        };
+        let reasons = [shown(Effect::Better), shown(Effect::Worse)];
+        let is_needed = |signal: &Signal| {
+            signal.role == Role::Total
+                || reasons.iter().flatten().any(|reason| std::ptr::eq(*reason, signal))
+        };
+        leads.retain(|signal| {
+            is_needed(signal)
+                || signal.score() >= top_score * MINOR_SIGNAL
+                || signal.events() >= most_events * MINOR_SIGNAL
         });
-        let explains =
-            |cause: &&Signal| judged.is_some_and(|at| cause.change() * all[at].change() > 0.0);
-        let cause = causes.into_iter().find(explains);
-        let mut room = MOST_KEYS - usize::from(cause.is_some()) - usize::from(judged.is_some());
-        let mut leads = Vec::new();
-        for (at, &signal) in all.iter().enumerate() {
-            if Some(at) == judged {
-                leads.push(signal);
-            } else if room > 0 && signal.score() >= first.score() * MINOR_SIGNAL {
-                leads.push(signal);
-                room -= 1;
-            }
-        }
-        Some(Self { unnamed: all.len() - leads.len(), leads, cause })
+
+        let explained = leads
+            .iter()
+            .find(|signal| signal.role == Role::Variant && signal.direction != Direction::Neutral);
+        let cause = causes
+            .into_iter()
+            .find(|cause| explained.is_some_and(|signal| cause.change() * signal.change() > 0.0));
+        let wanted = leads.len();
+        let needed = leads.iter().filter(|signal| is_needed(signal)).count();
+        let mut room = MOST_KEYS.saturating_sub(needed + usize::from(cause.is_some()));
+        leads.retain(|signal| {
+            is_needed(signal) || room.checked_sub(1).map(|left| room = left).is_some()
+        });
+        Some(Self { effect, unnamed: wanted - leads.len(), leads, cause })
     }
 
-    fn effect(&self) -> Effect {
-        let events = |effect| -> f64 {
-            let signals =
-                self.leads.iter().filter(|signal| signal.direction.effect(signal.values) == effect);
-            signals.map(|signal| signal.change().abs() * signal.weight).sum()
-        };
-        let (better, worse) = (events(Effect::Better), events(Effect::Worse));
-        if better == 0.0 && worse == 0.0 {
-            Effect::Neutral
-        } else if better.min(worse) >= better.max(worse) * MIXED_SHARE {
-            Effect::Mixed
-        } else if better > worse {
-            Effect::Better
-        } else {
-            Effect::Worse
-        }
+    fn score(&self) -> f64 {
+        self.leads[0].score()
     }
 
     fn finish(&self, comparison: &Comparison, effect: Effect) -> Finding {
         let signals: Vec<Signal> = self.leads.iter().copied().chain(self.cause).cloned().collect();
-        let main = self
-            .leads
-            .iter()
-            .find(|signal| signal.direction.effect(signal.values) == effect)
-            .unwrap_or(&self.leads[0]);
-        let origin = Origin::of(comparison, main);
+        let origin = Origin::of(comparison, &self.leads);
         Finding {
-            title: main.group.clone(),
+            title: self.leads[0].group.clone(),
             effect,
             sentence: sentence::sentence(&self.leads, self.cause, self.unnamed, &origin),
             rows: named_rows(comparison, &signals),
             benchmarks: origin.benchmarks,
             signals,
         }
+    }
+}
+
+fn effect_of(signals: &[&Signal]) -> Effect {
+    let events = |effect| -> f64 {
+        signals
+            .iter()
+            .filter(|signal| signal.effect() == effect)
+            .map(|signal| signal.events())
+            .sum()
+    };
+    let (better, worse) = (events(Effect::Better), events(Effect::Worse));
+    if better == 0.0 && worse == 0.0 {
+        Effect::Neutral
+    } else if better.min(worse) >= better.max(worse) * MIXED_SHARE {
+        Effect::Mixed
+    } else if better > worse {
+        Effect::Better
+    } else {
+        Effect::Worse
     }
 }
 
@@ -180,7 +210,7 @@ fn named_rows(comparison: &Comparison, signals: &[Signal]) -> Vec<RowId> {
             (std::cmp::Reverse(comparison.row(id).weight()), &comparison.row(id).key)
         });
         let later = signals.len() - at - 1;
-        rows.extend(own.into_iter().take(MOST_KEYS - later - rows.len()));
+        rows.extend(own.into_iter().take(MOST_KEYS.saturating_sub(later + rows.len())));
     }
     rows
 }
@@ -197,21 +227,21 @@ impl Origin {
     const ENOUGH: f64 = 0.8;
     const MOST: usize = 3;
 
-    fn of(comparison: &Comparison, signal: &Signal) -> Self {
+    fn of(comparison: &Comparison, signals: &[&Signal]) -> Self {
         let benchmarks = comparison.run(BASE).benchmarks();
         let mut origin = Self::default();
-        if benchmarks.is_empty() || benchmarks != comparison.run(HEAD).benchmarks() {
+        if benchmarks.len() < 2 || benchmarks != comparison.run(HEAD).benchmarks() {
             return origin;
         }
-        let along =
-            |(name, [base, head]): (_, [f64; 2])| (name, (head - base) * signal.change().signum());
-        let mut changes: Vec<(&str, f64)> = signal
-            .measure
-            .by_benchmark(comparison)
-            .into_iter()
-            .map(along)
-            .filter(|&(_, change)| change > 0.0)
-            .collect();
+        let mut changes: BTreeMap<&str, f64> = BTreeMap::new();
+        for signal in signals {
+            for (name, [base, head]) in signal.measure.by_benchmark(comparison) {
+                *changes.entry(name).or_default() +=
+                    ((head - base) * signal.change().signum()).max(0.0) * signal.weight;
+            }
+        }
+        let mut changes: Vec<(&str, f64)> =
+            changes.into_iter().filter(|&(_, change)| change > 0.0).collect();
         changes.sort_by(|a, b| b.1.total_cmp(&a.1));
         let total: f64 = changes.iter().map(|(_, change)| change).sum();
         for (name, change) in changes.into_iter().take(Self::MOST) {

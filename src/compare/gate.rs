@@ -124,9 +124,10 @@ pub fn check_rules(
             Some(limit) => {
                 let rows = matching_rows(rule, &limit.keys, comparison, &spell)?;
                 let judge = Judge { rule, limit, comparison, analysis };
-                rows.into_iter().fold(false, |is_open, row| {
-                    judge.row(row, &meaning(&row.key), &mut outcome.breaches) || is_open
-                })
+                let open = rows
+                    .into_iter()
+                    .filter(|row| judge.row(row, &meaning(&row.key), &mut outcome.breaches));
+                open.count() > 0
             }
         };
         if let Some(drift) =

@@ -32,7 +32,10 @@ pub struct Drift {
 
 impl Drift {
     pub(super) fn note(&self) -> Note {
-        Note::new(NoteKind::Workload, text!("The workload differs: ", self.evidence.clone(), "."))
+        Note::new(
+            NoteKind::Workload,
+            text!("Signs of a different workload: ", self.evidence.clone(), "."),
+        )
     }
 
     /// Lost work can only lower a counter, and added work only raise it.

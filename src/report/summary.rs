@@ -90,7 +90,7 @@ fn verdict(report: &Report) -> Text {
         &analysis.drift,
         analysis.notes.iter().any(|note| note.kind == NoteKind::Workload),
     ) {
-        (Some(_), _) => " The sides did not run the same work.".to_owned(),
+        (Some(_), _) => " The sides appear not to have run the same work.".to_owned(),
         _ if base != head || base.is_empty() => String::new(),
         (None, false) if checked => format!(" Same workload: {base} a side."),
         _ => format!(" Compared {base} a side."),
@@ -247,7 +247,7 @@ fn movers(report: &Report) -> impl Iterator<Item = Block> {
                 .map(|signal| Bar {
                     label: signal.subject.clone().capitalized(),
                     values: signal.values.map(Some),
-                    effect: Some(signal.direction.effect(signal.values)),
+                    effect: Some(signal.effect()),
                 })
                 .collect();
         (!bars.is_empty())

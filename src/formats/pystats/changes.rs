@@ -78,6 +78,7 @@ impl Changes {
         let rows: Vec<[&str; 5]> = data_rows(include_str!("data/changes.tsv")).collect();
         for &[version, relation, name, target, witness] in &rows {
             let version = Version::named(version);
+            let own_witness = if witness == "=" { name } else { witness };
             for old in [BASE, HEAD] {
                 let applies = |witness: &str| {
                     version.is_some_and(|version| {
@@ -86,12 +87,11 @@ impl Changes {
                 };
                 match relation {
                     "part"
-                        if applies(if witness == "=" { name } else { witness })
-                            || (version.is_none() && !changes.is_empty()) =>
+                        if applies(own_witness) || (version.is_none() && !changes.is_empty()) =>
                     {
                         changes.parts.insert(name, target.split(' ').collect());
                     }
-                    "moved" if applies(witness) => {
+                    "moved" if applies(own_witness) => {
                         changes.moved.extend(version.map(|version| (name, version.name())))
                     }
                     "rename" | "merge" => {

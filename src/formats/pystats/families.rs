@@ -29,7 +29,7 @@ static KNOWN_MEMBERS: LazyLock<Map<&str, &str>> = LazyLock::new(|| {
 });
 
 /// The family of a specialized instruction: a known one, or the longest family that starts its name.
-pub fn guess_family<'a>(member: &'a str, is_family: impl Fn(&str) -> bool) -> Option<&'a str> {
+pub fn guess_family(member: &str, is_family: impl Fn(&str) -> bool) -> Option<&str> {
     KNOWN_MEMBERS.get(member).copied().or_else(|| {
         prefixes(member).skip(1).find(|&prefix| is_family(prefix) || UNRATED.contains(&prefix))
     })

@@ -205,10 +205,10 @@ pub fn mark_new_meanings(comparison: &mut Comparison) {
         let basis = if base.min(head) <= Version::V3_12 { Basis::Incomparable } else { Basis::Raw };
         mark(comparison, DEOPTS, |_| true, basis, "noise from 3.13 on");
     }
+    correct_deferred(comparison, versions);
     if base == head {
         return;
     }
-    correct_deferred(comparison, versions);
     mark_numbers(comparison);
     mark_regrouped_kinds(comparison);
     if differ_on(|version| version == Version::V3_11) {
@@ -267,9 +267,7 @@ fn correct_deferred(comparison: &mut Comparison, versions: [Version; 2]) {
         let row = comparison.row(id);
         let family = row.key.index();
         let meanings = versions.map(|version| Deferred::of(version, family));
-        let Some(counts) = row.comparable().filter(|_| meanings[BASE] != meanings[HEAD]) else {
-            continue;
-        };
+        let Some(counts) = row.comparable() else { continue };
         let corrected = [BASE, HEAD].map(|side| match meanings[side] {
             Deferred::WarmOnly => None,
             Deferred::WithDeopts => {
@@ -281,13 +279,19 @@ fn correct_deferred(comparison: &mut Comparison, versions: [Version; 2]) {
             Deferred::Pure => Some(counts[side]),
         });
         // Some families began or ceased to count it while they went on running.
-        let is_uncounted =
-            |side: usize| counts[side] == 0 && count_of(comparison, EXECUTIONS, family, side) > 0;
+        let is_uncounted = |side: usize| {
+            versions[BASE] != versions[HEAD]
+                && counts[side] == 0
+                && count_of(comparison, EXECUTIONS, family, side) > 0
+                && count_of(comparison, SUCCESSES, family, side) == 0
+        };
         let (basis, note) = match corrected {
             _ if is_uncounted(BASE) || is_uncounted(HEAD) => {
                 (Basis::Incomparable, "one version does not count it")
             }
             [Some(base), Some(head)] if [base, head] == counts => continue,
+            _ if meanings == [Deferred::WithMisses; 2] => (Basis::Raw, "includes the misses"),
+            _ if meanings[BASE] == meanings[HEAD] => continue,
             [Some(base), Some(head)] => (
                 Basis::Corrected([base, head]),
                 "corrected to leave out the misses that one version counts",
@@ -341,8 +345,15 @@ fn mark_regrouped_kinds(comparison: &mut Comparison) {
         let [family, kind] = row.key.indexes();
         let lacks = |side: usize| {
             let kinds = Table::FailureKinds.of(comparison.run(side));
-            let as_subscript =
-                || kind_number(kinds, "BINARY_SUBSCR", kind.strip_prefix("SUBSCR_")?);
+            let had_subscripts =
+                Table::Flagged.of(comparison.run(side)).contains_key("BINARY_SUBSCR");
+            let as_subscript = || {
+                kind_number(
+                    kinds,
+                    "BINARY_SUBSCR",
+                    kind.strip_prefix("SUBSCR_").filter(|_| had_subscripts)?,
+                )
+            };
             row.counts[side] == Some(0)
                 && !is_number(kind)
                 && kind_number(kinds, family, kind).or_else(as_subscript).is_none()

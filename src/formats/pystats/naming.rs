@@ -133,9 +133,7 @@ fn name_kinds(run: &mut Run) {
         .keys
         .iter()
         .enumerate()
-        .filter(|(_, key)| {
-            key.as_str().ends_with(|c| c == ']') && key.indexes().into_iter().any(is_number)
-        })
+        .filter(|(_, key)| key.as_str().ends_with(']') && key.indexes().into_iter().any(is_number))
         .collect();
 
     // A family that the table does not wholly describe may have been renumbered.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::catalogue::{self, *};
-use super::families::{Kind, prefixes};
+use super::families::prefixes;
 use super::floors::{Floors, Noise};
 use super::meanings::Tier2;
 use super::spelling::{FREE_FORM, without_register_suffix};
@@ -31,10 +31,13 @@ pub fn criteria(study: &PystatsStudy) -> Criteria {
     }
     let signals = &mut criteria.signals;
     signals.extend(totals(study));
-    signals.extend(instructions(study));
-    signals.extend(uops(study));
-    signals.extend(misses(study));
-    signals.extend(failure_kinds(study));
+    // If only one side ran tier 2, nearly every instruction moves, and the totals tell that story.
+    if study.both_or_neither_ran_tier2() {
+        signals.extend(instructions(study));
+        signals.extend(uops(study));
+        signals.extend(misses(study));
+        signals.extend(failure_kinds(study));
+    }
     for ids in comparison.shapes() {
         let rows = ids.iter().map(|&id| comparison.row(id));
         let entry = catalogue::entry(&comparison.row(ids[0]).key);
@@ -93,10 +96,13 @@ fn totals(study: &PystatsStudy) -> Vec<Signal> {
         Noise,
         Direction,
     )| {
-        let weight =
-            if noise == Noise::Total { Floors::TOTAL_WEIGHT } else { Floors::CONSEQUENCE_WEIGHT };
+        let (role, weight) = match noise {
+            Noise::Total => (Role::Total, Floors::TOTAL_WEIGHT),
+            _ => (Role::Amount, Floors::CONSEQUENCE_WEIGHT),
+        };
         Some(Signal {
             direction,
+            role,
             weight,
             ..Signal::new(comparison, measure, study.floors.of(noise))?.named(group, subject)
         })
@@ -119,35 +125,51 @@ pub fn instruction_totals(study: &PystatsStudy) -> BTreeMap<&str, Vec<&Row>> {
 }
 
 fn instructions(study: &PystatsStudy) -> Vec<Signal> {
-    let alone = study
-        .comparison
-        .shaped(EXECUTIONS)
-        .filter(|row| row.is_changed() && !study.changes.is_in_total(row.key.index()));
+    let comparison = &study.comparison;
+    let alone =
+        comparison.shaped(EXECUTIONS).filter(|row| !study.changes.is_in_total(row.key.index()));
     let judged = alone.map(|row| (row.key.index(), vec![row])).chain(instruction_totals(study));
-    let signal = |(opcode, rows): (&str, Vec<&Row>)| {
+    let signal = |(opcode, mut rows): (&str, Vec<&Row>)| {
         let is_total = rows.len() > 1;
+        // A family that a version added is not thereby running unspecialized more often.
+        let exists = |side: usize| {
+            study.families[side].is_family(opcode)
+                || rows.iter().any(|row| row.counts[side] > Some(0))
+        };
+        let has_direction = study.is_generic(opcode) && exists(BASE) && exists(HEAD);
+        // Unspecialized work is no better for moving from one tier to the other.
+        let uop = study
+            .is_generic(opcode)
+            .then(|| comparison.get(&key_of(UOP_EXECUTIONS, &format!("_{opcode}"))))
+            .flatten();
+        let uop = uop.filter(|uop| uop.comparable().is_some());
+        rows.extend(uop);
         let signal =
             executions(study, rows).filter(|_| !study.changes.moved.contains_key(opcode))?;
-        let is_generic =
-            study.families.iter().any(|families| families.kind(opcode) == Kind::Generic);
-        let subject = match (is_generic, is_total) {
+        let subject = match (study.is_generic(opcode), uop) {
             _ if is_number(opcode) => text!("opcode ", Text::code(opcode)),
-            (true, _) => text!("unspecialized ", Text::code(opcode)),
-            (false, true) => text!(Text::code(opcode), " with its variants"),
-            (false, false) => Text::code(opcode),
+            (true, Some(_)) => text!("unspecialized ", Text::code(opcode), " in both tiers"),
+            (true, None) => text!("unspecialized ", Text::code(opcode)),
+            _ if is_total => text!(Text::code(opcode), " with its variants"),
+            _ => Text::code(opcode),
         };
         let family = study
             .family_of(opcode)
             .filter(|family| study.families.iter().any(|families| families.has_members(family)));
         Some(Signal {
-            direction: if is_generic { Direction::LowerIsBetter } else { Direction::Neutral },
+            direction: if has_direction { Direction::LowerIsBetter } else { Direction::Neutral },
             role: if family.is_some() { Role::Variant } else { Role::Amount },
-            is_structural: study.families[BASE].has_member(opcode)
-                != study.families[HEAD].has_member(opcode),
+            is_structural: is_new_or_removed(study, opcode),
             ..signal.named(family.unwrap_or(OTHER_INSTRUCTIONS), subject)
         })
     };
     judged.filter_map(signal).collect()
+}
+
+/// Whether only one build has this specialization, or the one that this uop is named after.
+fn is_new_or_removed(study: &PystatsStudy, name: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    study.families[BASE].has_member(name) != study.families[HEAD].has_member(name)
 }
 
 fn executions(study: &PystatsStudy, rows: Vec<&Row>) -> Option<Signal> {
@@ -160,9 +182,7 @@ fn executions(study: &PystatsStudy, rows: Vec<&Row>) -> Option<Signal> {
 /// The family of the instruction that a uop is named after.
 fn family_of_uop<'a>(study: &'a PystatsStudy, uop: &'a str) -> Option<&'a str> {
     let family = prefixes(uop.trim_start_matches('_')).find_map(|name| study.family_of(name));
-    family.filter(|family| {
-        study.families.iter().any(|families| families.kind(family) == Kind::Generic)
-    })
+    family.filter(|family| study.is_generic(family))
 }
 
 fn uops(study: &PystatsStudy) -> Vec<Signal> {
@@ -183,9 +203,18 @@ fn uops(study: &PystatsStudy) -> Vec<Signal> {
         if study.changes.crosses_versions && family.is_none() {
             return None;
         }
-        let is_generic = family == Some(uop.trim_start_matches('_'));
+        // A generic instruction's own uop is judged with it.
+        let generic = family.filter(|&family| {
+            uop.strip_prefix('_') == Some(family)
+                && study.comparison.get(&key_of(UOP_EXECUTIONS, uop)).is_some()
+        });
+        if generic
+            .is_some_and(|generic| study.comparison.get(&key_of(EXECUTIONS, generic)).is_some())
+        {
+            return None;
+        }
         Some(Signal {
-            direction: if is_generic { Direction::LowerIsBetter } else { Direction::Neutral },
+            is_structural: is_new_or_removed(study, uop),
             role: if family.is_some() { Role::Variant } else { Role::Amount },
             ..signal.named(family.unwrap_or(OTHER_UOPS), text!("uop ", Text::code(uop)))
         })
@@ -199,6 +228,7 @@ fn misses(study: &PystatsStudy) -> Vec<Signal> {
     let signal = |row: &Row, group: &str| {
         Some(Signal {
             direction: Direction::LowerIsBetter,
+            is_structural: is_new_or_removed(study, row.key.index()),
             ..Signal::of_row(comparison, row, floor)?
                 .named(group, text!("misses of ", Text::code(row.key.index())))
         })
@@ -252,7 +282,9 @@ fn failure_kinds(study: &PystatsStudy) -> Vec<Signal> {
 
 fn catalogued(study: &PystatsStudy, entry: &Entry, row: &Row) -> Option<Signal> {
     let by_opcode = [UNSUPPORTED, OPTIMIZER_ERRORS].contains(&entry.pattern);
-    if entry.finding.is_empty() && !by_opcode {
+    let is_unmatched =
+        entry.pattern.starts_with("optimization.") && !study.both_or_neither_ran_tier2();
+    if (entry.finding.is_empty() && !by_opcode) || is_unmatched {
         return None;
     }
     let signal = Signal::of_row(&study.comparison, row, study.floors.of(entry.noise))?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::catalogue::{self, EXECUTIONS, FAILURE_KINDS};
 use super::changes::Changes;
-use super::families::Families;
+use super::families::{Families, Kind};
 use super::floors::{Floors, Noise};
 use super::meanings::{self, Tier2};
 use super::names::Table;
@@ -58,6 +58,15 @@ impl PystatsStudy {
 
     pub fn is_family(&self, opcode: &str) -> bool {
         self.families.iter().any(|families| families.is_family(opcode))
+    }
+
+    /// Whether either side specializes this instruction in a way that counts towards the rates.
+    pub fn is_generic(&self, opcode: &str) -> bool {
+        self.families.iter().any(|families| families.kind(opcode) == Kind::Generic)
+    }
+
+    pub fn both_or_neither_ran_tier2(&self) -> bool {
+        (self.tier2[BASE] == Tier2::Off) == (self.tier2[HEAD] == Tier2::Off)
     }
 
     fn build_notes(&self) -> Vec<Note> {

@@ -6,7 +6,6 @@ use super::{SPECIALIZATION, Sheet};
 use crate::compare::Row;
 use crate::document::Block;
 use crate::formats::pystats::catalogue::{self, *};
-use crate::formats::pystats::meanings::Tier2;
 use crate::formats::pystats::totals::Effectiveness;
 use crate::formats::pystats::version::is_number;
 use crate::model::{BASE, Count, HEAD, Map, Text, text};
@@ -98,21 +97,30 @@ impl<'a> Sheet<'a> {
         } else {
             Tables::sum(family.executions.iter().copied())
         };
+        // `hit` is booked unevenly, and by the JIT too, so the share that hit is worked out instead.
+        let members = Tables::sum(family.executions.iter().copied().filter(|row| {
+            self.study.families.iter().any(|families| families.has_member(row.key.index()))
+        }));
+        let misses =
+            self.study.comparison.get(&key_of(MISSES, name)).map_or([Some(0); 2], Row::reliable);
+        let completed =
+            Row::derived("", [BASE, HEAD].map(|side| members[side]?.checked_sub(misses[side]?)));
+        let completed = Some(completed).filter(|row| row.counts != [None; 2]);
         let denominator = |row: &Row| match pattern(row) {
             SUCCESSES | FAILURES => attempts,
-            DEOPTS => [None; 2],
-            HITS => [BASE, HEAD]
-                .map(|side| executions[side].filter(|_| self.study.tier2[side] != Tier2::Jit)),
+            HITS | DEOPTS => [None; 2],
             _ => executions,
         };
         let label = |row: &Row| {
-            catalogue::entry(&row.key).map_or_else(Text::default, |entry| entry.label.into())
+            catalogue::entry(&row.key)
+                .map_or("Specialized runs without a miss", |entry| entry.label)
+                .into()
         };
         let mut blocks = self
             .tables
             .of("Counter", Order::Listed)
             .share_of(denominator)
-            .build(family.counters.iter().copied(), label);
+            .build(completed.iter().chain(family.counters.iter().copied()), label);
 
         let failures = Tables::sum(family.kinds.iter().copied());
         let kinds =
