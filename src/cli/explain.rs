@@ -1,10 +1,83 @@
 //! `pystats-diff explain`.
 
-use super::Outcome;
+use std::path::{Path, PathBuf};
 
-#[derive(Debug, clap::Args)]
-pub struct ExplainArgs {}
+use anyhow::{Result, bail};
+use clap::Args;
 
-pub fn run(_args: &ExplainArgs) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+use super::args::{JudgeArgs, OutputArgs, ReadArgs, RepeatArgs, SideArgs};
+use super::load::Library;
+use super::{Outcome, analyse, output, present};
+use crate::compare::did_you_mean;
+use crate::document::Block;
+use crate::formats::pystats;
+use crate::report::drill_down;
+
+const EXAMPLES: &str = "\
+Examples:
+  pystats-diff explain 'Object mortal increfs'
+  pystats-diff explain BINARY_OP main/ branch/";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES, mut_arg("view", |view| view.hide(true)))]
+pub struct ExplainArgs {
+    /// A key, a phrase that CPython prints, or the name of an instruction or uop
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    key: String,
+    /// One run, or a base and a head, in which to show it by benchmark
+    #[arg(value_name = "INPUT", num_args = 0..=2)]
+    inputs: Vec<PathBuf>,
+    /// Look only at this benchmark (repeatable)
+    #[arg(long, value_name = "NAME")]
+    benchmark: Vec<String>,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    sides: SideArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &ExplainArgs) -> Result<Outcome> {
+    let term = args.key.trim();
+    let paths: Vec<&Path> = args.inputs.iter().map(PathBuf::as_path).collect();
+    output::check_outputs(args.output.file(), &paths)?;
+    let write = |blocks: Vec<Block>| {
+        present::write(
+            &present::render_blocks(blocks, &args.output, present::FULL_BYTES)?,
+            &args.output,
+        )
+    };
+    let explanation = pystats::explain(term);
+    if paths.is_empty() {
+        let Some(blocks) = explanation else {
+            bail!(
+                "`{term}` is no counter or instruction of a known CPython; name the runs that have it{}",
+                did_you_mean(term, pystats::known_terms())
+            );
+        };
+        return write(blocks).map(|()| Outcome::Done);
+    }
+
+    let library = Library::new(&args.read);
+    let runs = library.load_sides(&paths, &args.sides, &RepeatArgs::default())?;
+    let judge = JudgeArgs { benchmark: args.benchmark.clone(), ..JudgeArgs::default() };
+    analyse::with_report(&library, runs, &judge, |report| {
+        match (explanation, drill_down(report, term)) {
+            (None, None) => {
+                let keys =
+                    report.comparison().rows().flat_map(|row| [row.key.as_str(), row.key.index()]);
+                bail!(
+                    "`{term}` is no counter or instruction in the input{}",
+                    did_you_mean(term, keys)
+                );
+            }
+            (explanation, details) => {
+                let details = details.unwrap_or_else(|| {
+                    vec![Block::Paragraph("The input has no count for it.".into())]
+                });
+                write(explanation.into_iter().flatten().chain(details).collect())
+            }
+        }
+    })
 }

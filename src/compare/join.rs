@@ -225,6 +225,32 @@ impl Comparison {
         self.get(key).map_or([None; 2], Row::reliable)
     }
 
+    /// One row's raw counts in each benchmark, as rows whose keys are the benchmarks' names.
+    pub fn by_benchmark(&self, id: RowId) -> Vec<Row> {
+        let mut counts: Map<&str, [Option<Count>; 2]> = Map::default();
+        for side in [BASE, HEAD].into_iter().filter(|&side| self.rows[id].counts[side].is_some()) {
+            for sample in self.run(side).first_repeat() {
+                let count =
+                    sample.counts.iter().filter(|entry| entry.0 == id).map(|entry| entry.1).sum();
+                if let Some(name) = &sample.benchmark {
+                    counts.entry(name).or_default()[side] = Some(count);
+                }
+            }
+        }
+        let row = |(name, counts)| {
+            let mut row = Row::derived(name, counts);
+            if self.rows[id].basis() != Basis::Raw {
+                row.annotate(Basis::Incomparable, "raw counts");
+            }
+            row
+        };
+        counts
+            .into_iter()
+            .filter(|(_, counts)| counts.iter().any(|&count| count > Some(0)))
+            .map(row)
+            .collect()
+    }
+
     /// The rows of a pattern such as `opcode[*].pair_count[*]`, in no fixed order.
     pub fn shaped<'a>(&'a self, pattern: &str) -> impl Iterator<Item = &'a Row> + Clone + use<'a> {
         let shape = Shape::of(pattern);

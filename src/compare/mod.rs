@@ -13,7 +13,7 @@ mod workload;
 
 pub use criteria::{Criteria, Direction, Floor, Meaning, Role, Signal};
 pub use findings::Finding;
-pub use gate::{Breach, GateOutcome, Rule, check_rules};
+pub use gate::{GateOutcome, Rule, check_rules};
 pub use join::{Basis, Comparison, Row, RowId, ratio};
 pub use measure::Measure;
 pub use select::select_benchmarks;

@@ -155,7 +155,7 @@ fn closing_bracket(text: &str) -> Option<usize> {
 }
 
 /// Orders text so that `[2]` comes before `[10]`.
-pub fn natural_order(a: &str, b: &str) -> Ordering {
+fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (a.as_bytes(), b.as_bytes());
     let words = a.chunks_exact(8).zip(b.chunks_exact(8)).take_while(|(a, b)| a == b).count() * 8;
     let same = words + a[words..].iter().zip(&b[words..]).take_while(|(a, b)| a == b).count();

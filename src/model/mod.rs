@@ -6,7 +6,7 @@ mod run;
 mod text;
 
 pub use count::{Count, is_wrapped, parse_count};
-pub use key::{Key, Shape, natural_order};
+pub use key::{Key, Shape};
 pub use run::{Fact, NameTable, Note, NoteKind, Run, Sample};
 pub(crate) use text::text;
 pub use text::{Span, Text};

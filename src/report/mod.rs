@@ -1,6 +1,7 @@
 //! The views: what to say about a comparison, and in which order.
 
 mod comment;
+mod drill_down;
 mod fit;
 mod full;
 mod release_notes;
@@ -8,11 +9,12 @@ mod summary;
 mod table;
 mod unknown;
 
+pub use drill_down::drill_down;
 pub use fit::fit;
-pub use table::{CounterTable, Order, Section, Tables};
+pub use table::{Order, Section, Tables};
 pub use unknown::{bucket_range, label_from_field};
 
-use crate::compare::{Analysis, Comparison, Criteria, GateOutcome, Glob, Meaning, Row};
+use crate::compare::{Analysis, Comparison, Criteria, GateOutcome, Glob, Meaning, Row, RowId};
 use crate::document::{Block, Figure};
 use crate::model::{Key, Text};
 
@@ -30,6 +32,11 @@ pub trait Study {
     /// The key that a user means by another spelling.
     fn spell(&self, _text: &str) -> Option<Key> {
         None
+    }
+
+    /// The rows that `explain` shows by benchmark for a term, and what it shows after them.
+    fn drill_down(&self, term: &str, _tables: &Tables) -> (Vec<RowId>, Vec<Block>) {
+        (self.comparison().get(term).map(|row| row.id).into_iter().collect(), Vec::new())
     }
 
     /// What release notes say below their table.

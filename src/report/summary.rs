@@ -52,7 +52,7 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
     blocks
 }
 
-fn title(report: &Report) -> Text {
+pub(super) fn title(report: &Report) -> Text {
     let labels = report.comparison().runs().iter().map(|run| Text::code(&run.label));
     let labels = labels.reduce(|base, head| text!(base, " → ", head)).unwrap_or_default();
     text!(report.study.vocabulary().title, ": ", labels)

@@ -6,7 +6,7 @@ use super::catalogue::instruction_indexes;
 use super::data_rows;
 use super::names::Table;
 use super::version::Version;
-use crate::model::{BASE, HEAD, Key, Map, Run, Set};
+use crate::model::{BASE, HEAD, Key, Map, Run, Set, Text, text};
 
 /// How the instruction sets of two runs relate.
 #[derive(Debug, Default)]
@@ -67,6 +67,26 @@ fn capture<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
     }
 }
 
+fn rows() -> impl Iterator<Item = [&'static str; 5]> {
+    data_rows(include_str!("data/changes.tsv"))
+}
+
+/// The renames and merges that an instruction took part in, as sentences.
+pub fn history(opcode: &str, exists: impl Fn(&str) -> bool) -> Vec<Text> {
+    let step = |[version, relation, old, new, _]: [&'static str; 5]| {
+        let verb = match relation {
+            "rename" => " renamed ",
+            "merge" => " merged ",
+            _ => return None,
+        };
+        let rest = capture(old, opcode).or_else(|| capture(new, opcode))?;
+        let [old, new] = [old, new].map(|pattern| pattern.replace('*', rest));
+        let link = if relation == "rename" { " to " } else { " into " };
+        exists(&old).then(|| text!(version, verb, Text::code(old), link, Text::code(new)))
+    };
+    rows().filter_map(step).collect()
+}
+
 impl Changes {
     pub fn between(base: &Run, head: &Run) -> Self {
         let sides = [base, head].map(Vocabulary::of);
@@ -75,8 +95,7 @@ impl Changes {
             crosses_versions: a.end() < b.start() || b.end() < a.start(),
             ..Self::default()
         };
-        let rows: Vec<[&str; 5]> = data_rows(include_str!("data/changes.tsv")).collect();
-        for &[version, relation, name, target, witness] in &rows {
+        for [version, relation, name, target, witness] in rows() {
             let version = Version::named(version);
             let own_witness = if witness == "=" { name } else { witness };
             for old in [BASE, HEAD] {

@@ -5,6 +5,7 @@ mod catalogue;
 mod changes;
 mod checkout;
 mod dump;
+mod explain;
 mod families;
 mod floors;
 pub mod header;
@@ -25,6 +26,7 @@ mod version;
 use std::io::Read;
 use std::path::Path;
 
+pub use explain::{explain, known_terms};
 pub use names::Table;
 pub use peer_json::peer_json;
 

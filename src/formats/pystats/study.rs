@@ -11,7 +11,7 @@ use super::names::Table;
 use super::naming::is_assumed;
 use super::version::{Version, is_number};
 use super::{align, sections, spelling};
-use crate::compare::{Analysis, Comparison, Criteria, Meaning};
+use crate::compare::{Analysis, Comparison, Criteria, Meaning, RowId};
 use crate::document::{Block, Unit};
 use crate::model::{BASE, HEAD, Key, Note, NoteKind, Run, Text, text};
 use crate::report::{Section, Study, Tables, Total, Vocabulary};
@@ -179,6 +179,10 @@ impl Study for PystatsStudy {
 
     fn spell(&self, text: &str) -> Option<Key> {
         Some(spelling::spell(text).key)
+    }
+
+    fn drill_down(&self, term: &str, tables: &Tables) -> (Vec<RowId>, Vec<Block>) {
+        super::explain::drill_down(self, term, *tables)
     }
 
     fn release_details(&self, _analysis: &Analysis) -> Vec<Block> {

@@ -13,7 +13,8 @@ use super::catalogue;
 use super::spelling::FREE_FORM;
 use super::study::PystatsStudy;
 use crate::compare::Row;
-use crate::model::Key;
+use crate::document::Block;
+use crate::model::{Key, Text, text};
 use crate::report::{Section, Tables, label_from_field};
 
 const EXECUTION_COUNTS: &str = "Execution counts";
@@ -64,6 +65,24 @@ impl<'a> Sheet<'a> {
     fn unknown_in(&self, section: Option<&'static str>) -> &[&'a Row] {
         self.unknown.get(&section).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The tables of one instruction: its family's counters, and its neighbours.
+pub fn of_instruction<'a>(study: &'a PystatsStudy, tables: Tables<'a>, opcode: &str) -> Vec<Block> {
+    let sheet = Sheet { study, tables, unknown: BTreeMap::new() };
+    let mut blocks = Vec::new();
+    if let Some((name, family)) =
+        sheet.families().get_key_value(study.family_of(opcode).unwrap_or(opcode))
+    {
+        blocks.push(Block::Heading(2, text!("The ", Text::code(*name), " family")));
+        blocks.extend(sheet.family_tables(name, family));
+    }
+    let neighbours = sheet.neighbours_of(opcode);
+    if !neighbours.is_empty() {
+        blocks.push(Block::Heading(2, text!("Neighbours of ", Text::code(opcode))));
+        blocks.extend(neighbours);
+    }
+    blocks
 }
 
 pub fn all<'a>(study: &'a PystatsStudy, tables: Tables<'a>) -> Vec<Section> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Sheet;
 use crate::compare::Row;
 use crate::document::Block;
-use crate::formats::pystats::catalogue::{EXECUTIONS, PAIRS};
+use crate::formats::pystats::catalogue::{EXECUTIONS, PAIRS, UOP_PAIRS};
 use crate::model::{Count, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 
@@ -92,8 +92,22 @@ impl Sheet<'_> {
         }
     }
 
+    /// For a tier-1 instruction or a uop.
+    pub(super) fn neighbours_of(&self, name: &str) -> Vec<Block> {
+        let pairs = self.rows(if name.starts_with('_') { UOP_PAIRS } else { PAIRS });
+        let table = |(subject, other): (&'static str, usize)| {
+            let own: Vec<&Row> = pairs
+                .iter()
+                .copied()
+                .filter(|row| is_real_pair(row) && row.key.indexes()[1 - other] == name)
+                .collect();
+            self.neighbour_table(subject, &own, other, 2 * MOST_NEIGHBOURS)
+        };
+        [("Predecessor", 0), ("Successor", 1)].into_iter().flat_map(table).collect()
+    }
+
     /// Pairs that share one instruction, labelled by their other `index`.
-    pub fn neighbour_table(
+    fn neighbour_table(
         &self,
         subject: &'static str,
         pairs: &[&Row],

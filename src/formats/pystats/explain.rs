@@ -1,0 +1,250 @@
+//! What `explain` says about a counter or an instruction.
+
+use super::catalogue::{self, *};
+use super::families::{Families, Kind};
+use super::names::{Table, kind_name, kind_number, number_in};
+use super::spelling::{Class, spell};
+use super::study::PystatsStudy;
+use super::version::{Version, is_number};
+use super::{changes, data_rows, sections};
+use crate::compare::{Direction, Row, RowId};
+use crate::document::{Block, Item, Mark};
+use crate::model::{Key, NameTable, Run, Shape, Text, text};
+use crate::report::{Order, Tables, key_label};
+
+fn instructions() -> impl Iterator<Item = [&'static str; 2]> {
+    data_rows(include_str!("data/instructions.tsv"))
+}
+
+/// Every key pattern, phrase and instruction that has an explanation.
+pub fn known_terms() -> impl Iterator<Item = &'static str> {
+    let spellings =
+        |entry: &Entry| entry.phrases().map(|(phrase, _)| phrase).chain([entry.pattern]);
+    ENTRIES.iter().flat_map(spellings).chain(instructions().map(|[name, _]| name))
+}
+
+/// The catalogue's entry for a key, a phrase, or either with `*` or nothing for its index.
+fn look_up(term: &str) -> Option<(&'static Entry, Key)> {
+    let spelled = spell(term);
+    let exact = catalogue::entry(&spelled.key).filter(|_| spelled.class == Class::Known);
+    exact.map(|entry| (entry, spelled.key)).or_else(|| {
+        let names_it = |text: &str| {
+            [text, text.trim_end_matches("[*]")].iter().any(|text| text.eq_ignore_ascii_case(term))
+        };
+        let entry = ENTRIES.iter().find(|entry| {
+            names_it(entry.pattern) || entry.phrases().any(|(phrase, _)| names_it(phrase))
+        })?;
+        Some((entry, Key::new(entry.pattern)))
+    })
+}
+
+/// `None` for a term that no version is known to have.
+pub fn explain(term: &str) -> Option<Vec<Block>> {
+    let upper = term.to_ascii_uppercase();
+    let (title, summary, facts) = match look_up(term) {
+        Some((entry, key)) => {
+            (key.to_string(), Text::marked(entry.explanation), counter_facts(entry, &key))
+        }
+        None if is_uop(&upper) => return explain(&key_of(UOP_EXECUTIONS, &upper)),
+        None => {
+            let [name, releases] = instructions().find(|[name, _]| *name == upper)?;
+            let (summary, facts) = instruction_facts(name, releases);
+            (upper, summary, facts)
+        }
+    };
+    let items = facts.into_iter().map(|text| Item { mark: Mark::Plain, text: text.then(".") });
+    Some(vec![
+        Block::Heading(1, Text::code(title)),
+        Block::Paragraph(summary),
+        Block::List(items.collect()),
+    ])
+}
+
+fn is_uop(name: &str) -> bool {
+    name.len() > 1
+        && name.starts_with('_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+fn direction(direction: Direction) -> Text {
+    text!(
+        "Direction: ",
+        match direction {
+            Direction::LowerIsBetter => "lower is better",
+            Direction::HigherIsBetter => "higher is better",
+            Direction::Neutral => "neutral",
+        }
+    )
+}
+
+fn counter_facts(entry: &Entry, key: &Key) -> Vec<Text> {
+    let is_generic = entry.pattern == EXECUTIONS && Family::of(key.index()).is_rated_generic;
+    let mut facts =
+        vec![direction(if is_generic { Direction::LowerIsBetter } else { entry.direction })];
+    let printed = |(phrase, since): (&str, Option<Version>)| {
+        let example = if entry.is_histogram() || entry.pattern == EVAL_CALLS {
+            Key::new(phrase)
+        } else {
+            Shape::of(phrase).with_indexes(key.indexes())
+        };
+        text!(
+            Text::code(example.as_str()),
+            since.map(|version| format!(" from {}", version.name())).unwrap_or_default()
+        )
+    };
+    let phrases = entry.phrases().map(printed).reduce(|old, new| text!(old, ", or as ", new));
+    facts.extend(phrases.map(|phrases| text!("CPython prints it as ", phrases)));
+    let (root, rest) = key.as_str().split_at(key.root().len());
+    facts.push(text!(
+        "In ",
+        Text::code("pystats.h"),
+        " it is ",
+        Text::code(format!("{root}_stats{rest}"))
+    ));
+    let instruction = instructions().find(|[name, _]| root == "opcode" && *name == key.index());
+    facts.push(text!(
+        "Versions: ",
+        match (instruction, entry.versions.strip_suffix('-')) {
+            (Some([_, releases]), _) => releases.replace(' ', ", "),
+            (None, Some(first)) => format!("{first} and later"),
+            (None, None) => entry.versions.replace('-', " to "),
+        }
+    ));
+    if let (FAILURE_KINDS, [family, kind]) = (entry.pattern, key.indexes()) {
+        let numbers = Text::list(releases().filter_map(|version| kind_in(version, family, kind)));
+        facts.extend((!numbers.is_empty()).then(|| text!("This kind is ", numbers)));
+    }
+    facts
+}
+
+fn releases() -> impl Iterator<Item = Version> {
+    Version::all().filter(|&version| version.is_release() && version < Version::NEWEST)
+}
+
+fn built_in(version: Version, table: Table) -> NameTable {
+    let rows = version.built_in_names().filter(|row| row[0] == table.name());
+    rows.map(|[_, entry, value]| (entry.to_owned(), value.to_owned())).collect()
+}
+
+/// A kind's name in one version if it is given by number, or else its number.
+fn kind_in(version: Version, family: &str, kind: &str) -> Option<Text> {
+    let kinds = built_in(version, Table::FailureKinds);
+    let other = if is_number(kind) {
+        kind_name(&kinds, family, kind)
+    } else {
+        kind_number(&kinds, family, kind)
+    };
+    Some(text!(Text::code(other?), " in ", version.name()))
+}
+
+/// An instruction's place in the newest release that specializes it.
+#[derive(Default)]
+struct Family {
+    parent: Option<String>,
+    members: Vec<String>,
+    release: &'static str,
+    is_rated_generic: bool,
+}
+
+impl Family {
+    fn of(opcode: &str) -> Self {
+        let in_release = |version: Version| {
+            let mut run = Run::default();
+            Table::Specialized.set(&mut run, built_in(version, Table::Specialized));
+            let families = Families::of(&run);
+            let family = families.family_of(opcode)?;
+            let members =
+                families.members().filter(|&member| families.family_of(member) == Some(opcode));
+            Some(Self {
+                parent: (family != opcode).then(|| family.to_owned()),
+                members: members.map(str::to_owned).collect(),
+                release: version.name(),
+                is_rated_generic: families.kind(opcode) == Kind::Generic,
+            })
+        };
+        releases().filter_map(in_release).last().unwrap_or_default()
+    }
+}
+
+fn instruction_facts(name: &str, releases: &str) -> (Text, Vec<Text>) {
+    let family = Family::of(name);
+    let what = match &family.parent {
+        Some(parent) => text!("A specialized form of ", Text::code(parent), "."),
+        None if family.members.is_empty() => {
+            text!("A tier-1 instruction with no specialized forms.")
+        }
+        None => {
+            text!("The generic instruction of a family: it runs where no specialized form does.")
+        }
+    };
+    let summary = text!(what, " ", Text::code(key_of(EXECUTIONS, name)), " counts its executions.");
+    let mut facts = vec![
+        direction(if family.is_rated_generic {
+            Direction::LowerIsBetter
+        } else {
+            Direction::Neutral
+        }),
+        text!("Versions: ", releases.replace(' ', ", ")),
+    ];
+    facts.extend((!family.members.is_empty()).then(|| {
+        text!(
+            format!("Specialized forms in {}: ", family.release),
+            Text::names(&family.members, 30)
+        )
+    }));
+    let numbers = Text::list(self::releases().filter_map(|version| {
+        Some(text!(
+            Text::code(key_of("opcode[*]", number_in(&built_in(version, Table::Opcodes), name)?)),
+            " in ",
+            version.name()
+        ))
+    }));
+    facts.extend((!numbers.is_empty()).then(|| text!("CPython prints it as ", numbers)));
+    facts.extend(changes::history(name, |name| instructions().any(|[known, _]| known == name)));
+    (summary, facts)
+}
+
+pub fn drill_down(study: &PystatsStudy, term: &str, tables: Tables) -> (Vec<RowId>, Vec<Block>) {
+    let comparison = &study.comparison;
+    let current = |name: &str| {
+        study
+            .changes
+            .renames
+            .iter()
+            .find_map(|renames| renames.get(name))
+            .map_or(name, String::as_str)
+            .to_owned()
+    };
+    let find = |key: &str| comparison.get(key).map(|row| row.id);
+    let key = look_up(term).map_or_else(|| spell(term).key, |(_, key)| key);
+    if key.indexes().contains(&"*") {
+        let is_meant = |row: &&Row| {
+            key.indexes()
+                .iter()
+                .zip(row.key.indexes())
+                .all(|(&meant, index)| meant == "*" || meant == index)
+        };
+        let rows = comparison.shaped(key.as_str()).filter(is_meant);
+        return (
+            Vec::new(),
+            tables.of("Counter", Order::ChangesFirst).limit(50).build(rows, key_label),
+        );
+    }
+    let (rows, instruction): (Vec<RowId>, _) = if let Some(row) = find(key.as_str())
+        .or_else(|| find(key.with_indexes([&current(key.index()), key.indexes()[1]]).as_str()))
+    {
+        let key = &comparison.row(row).key;
+        (
+            vec![row],
+            (instruction_indexes(key) + uop_indexes(key) > 0).then(|| key.index().to_owned()),
+        )
+    } else {
+        let name = current(&term.to_ascii_uppercase());
+        let rows = [EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES]
+            .into_iter()
+            .filter_map(|pattern| find(&key_of(pattern, &name)));
+        (rows.collect(), Some(name))
+    };
+    let details = instruction.map(|name| sections::of_instruction(study, tables, &name));
+    (rows, details.unwrap_or_default())
+}
