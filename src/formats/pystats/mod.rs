@@ -28,6 +28,7 @@ use std::path::Path;
 
 pub use explain::{explain, known_terms};
 pub use names::Table;
+pub use naming::restore_numbers;
 pub use peer_json::peer_json;
 
 use super::Format;
