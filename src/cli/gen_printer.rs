@@ -1,10 +1,48 @@
 //! `pystats-diff gen-printer`.
 
-use super::Outcome;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
-#[derive(Debug, clap::Args)]
-pub struct GenPrinterArgs {}
+use anyhow::Result;
+use clap::Args;
 
-pub fn run(_args: &GenPrinterArgs) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+use super::{Outcome, output};
+use crate::formats::pystats::header;
+use crate::input::Problem;
+use crate::input::unpack::decoded;
+
+#[derive(Debug, Args)]
+#[command(after_help = "\
+Example:
+  pystats-diff gen-printer Include/cpython/pystats.h -o Python/pystats_printer.h
+
+Include the result in the file that defines print_stats, and call print_all_stats(out, stats) \
+instead. A field's comment may say `pystats: skip`, `pystats: by opcode` or `pystats: by uop`.")]
+pub struct GenPrinterArgs {
+    /// Include/cpython/pystats.h of Python 3.13 or later, or - for stdin
+    #[arg(value_name = "PYSTATS_H")]
+    header: PathBuf,
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: &GenPrinterArgs) -> Result<Outcome> {
+    output::check_outputs(args.output.as_deref(), &[&args.header])?;
+    let printer = read(&args.header)
+        .map_err(Problem::from)
+        .and_then(|text| header::printer(&text))
+        .map_err(|problem| problem.in_file(args.header.display()))?;
+    output::write_to(args.output.as_deref(), printer.as_bytes())?;
+    Ok(Outcome::Done)
+}
+
+/// Stops one byte past the limit, which is enough to be refused.
+fn read(path: &Path) -> io::Result<String> {
+    let content: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    decoded(content).take(header::MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::header::explanations;
 use super::names::Table;
 use crate::input::unpack::decoded;
 use crate::input::{InputError, Problem};
@@ -30,6 +31,7 @@ pub fn read_tables(tree: &Path) -> Result<Run, InputError> {
     Table::EvalCalls.set(&mut run, macros(&header, "EVAL_CALL_", |name| name != "KINDS"));
     Table::Opcodes.set(&mut run, macros(&opcodes, "", is_opcode));
     Table::Specialized.set(&mut run, specializations(&metadata));
+    Table::Explanations.set(&mut run, explanations(&header));
     Ok(run)
 }
 

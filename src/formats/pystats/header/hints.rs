@@ -1,0 +1,45 @@
+//! What the declarations in `pystats.h` cannot say.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// The array's first index is one of these.
+    IndexedBy(Index),
+    /// The member is no counter.
+    Scratch,
+    /// The member means something only where this `#if` expression holds.
+    OnlyIf(&'static str),
+    /// The member, if it is a pointer, leads to this many elements.
+    Elements(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Index {
+    Number,
+    Opcode,
+    Uop,
+}
+
+/// By a member's key, without the member's own indexes.
+const BY_MEMBER: [(&str, Hint); 9] = [
+    ("opcode", Hint::IndexedBy(Index::Opcode)),
+    ("opcode[*].pair_count", Hint::IndexedBy(Index::Opcode)),
+    ("object.object_visits", Hint::Scratch),
+    ("gc", Hint::Elements("NUM_GENERATIONS")),
+    ("optimization", Hint::OnlyIf("defined(_Py_TIER2)")),
+    ("optimization.opcode", Hint::IndexedBy(Index::Uop)),
+    ("optimization.opcode[*].pair_count", Hint::IndexedBy(Index::Uop)),
+    ("optimization.unsupported_opcode", Hint::IndexedBy(Index::Opcode)),
+    ("optimization.error_in_opcode", Hint::IndexedBy(Index::Uop)),
+];
+
+/// In a field's comment, these words stand for a row of the table.
+pub const MARKS: [(&str, Hint); 3] = [
+    (SKIP_MARK, Hint::Scratch),
+    ("pystats: by opcode", Hint::IndexedBy(Index::Opcode)),
+    ("pystats: by uop", Hint::IndexedBy(Index::Uop)),
+];
+pub const SKIP_MARK: &str = "pystats: skip";
+
+pub fn of_member(key: &str) -> Option<Hint> {
+    BY_MEMBER.iter().find(|(member, _)| *member == key).map(|&(_, hint)| hint)
+}
