@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Method, Request, Response, header};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::address::{Address, next_link};
 use super::failure::Failure;
@@ -53,6 +54,8 @@ impl Client {
         let mut config = Agent::config_builder()
             .user_agent(concat!("pystats-diff/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
+            // An enterprise server or a company's proxy has a private certificate authority.
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .timeout_global(Some(patience.timeout))
             .timeout_connect(Some(patience.timeout / 2))
             // ureq would drop the token or the body, even on the same server.
