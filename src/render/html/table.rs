@@ -1,7 +1,8 @@
 //! Tables, with a bar behind each share.
 
 use super::{push_effect, push_length, push_text, push_words};
-use crate::document::{Align, Cell, Table};
+use crate::document::{Align, Cell, Precision, Table};
+use crate::model::Span;
 
 /// A table that `follows_chart` leaves its bars to the chart.
 pub fn push_table(out: &mut String, table: &Table, follows_chart: bool) {
@@ -11,8 +12,15 @@ pub fn push_table(out: &mut String, table: &Table, follows_chart: bool) {
     let columns: Vec<_> = (table.columns.iter().enumerate())
         .filter(|&(at, _)| !(follows_chart && holds(at, |cell| matches!(cell, Cell::Bar(_)))))
         .collect();
+    let is_wide = columns.len() > 2
+        && table.rows.iter().flatten().any(|cell| match cell {
+            Cell::Value(_, precision) => *precision == Precision::Exact,
+            Cell::Text(text) => text.0.iter().any(|span| matches!(span, Span::Code(_))),
+            _ => false,
+        });
 
-    out.push_str("<div class=\"table\"><table>\n<thead><tr>");
+    out.push_str(if is_wide { "<div class=\"table wide\">" } else { "<div class=\"table\">" });
+    out.push_str("<table>\n<thead><tr>");
     for (_, column) in &columns {
         out.push_str(if column.align == Align::Left { "<th class=\"left\">" } else { "<th>" });
         push_words(out, &column.title);

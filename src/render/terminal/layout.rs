@@ -43,9 +43,8 @@ pub fn panels(grid: &Grid, width: usize) -> Vec<Panel> {
     });
     let mut panels: Vec<Panel> =
         split(grid, &fixed, width).into_iter().map(|columns| panel(grid, columns, width)).collect();
-    if let Some(last) = panels.last_mut() {
-        place_notes(last, grid, notes, width);
-    }
+    // Notes qualify the counts, which come first.
+    place_notes(&mut panels[0], grid, notes, width);
     panels.iter_mut().for_each(|panel| add_bars(panel, grid, width));
     panels
 }
@@ -111,6 +110,7 @@ fn add_bars(panel: &mut Panel, grid: &Grid, width: usize) {
             slot.width = slot.width.max(LONGEST_BAR.min(slot.width + spare / bars));
         }
     } else if spare >= GAP + SHORTEST_SHARE_BAR
+        && grid.measures.iter().all(|of| of.content != Content::Bars)
         && let Some(column) = grid.measures.iter().position(|of| of.content == Content::Shares)
         && let Some(at) = panel.slots.iter().position(|slot| slot.column == column)
     {

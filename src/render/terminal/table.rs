@@ -102,7 +102,8 @@ impl Row<'_> {
     fn bar(self, slot: &Slot) -> Option<f64> {
         match *self.cells.get(slot.column).filter(|_| slot.is_bar)? {
             Cell::Bar(length) => Some(length),
-            Cell::Share([base, head]) => head.or(base),
+            // The thinnest bar would overstate less than this.
+            Cell::Share([base, head]) => head.or(base).filter(|&share| share >= 0.005),
             _ => None,
         }
     }
