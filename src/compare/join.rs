@@ -1,5 +1,10 @@
 //! One row for each counter of either side.
 
+use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
+
+use indexmap::set::MutableValues;
+
 use crate::document::counted;
 use crate::model::{
     BASE, Count, HEAD, Key, Map, Note, NoteKind, Run, Set, Shape, Text, is_wrapped, text,
@@ -96,8 +101,7 @@ pub struct Comparison {
     /// Their samples refer to rows; their own keys are gone.
     runs: Vec<Run>,
     /// In no fixed order: sort what is shown.
-    rows: Vec<Row>,
-    ids: Set<Key>,
+    rows: Set<Row>,
     by_shape: Vec<Vec<RowId>>,
     pub notes: Vec<Note>,
 }
@@ -106,44 +110,29 @@ impl Comparison {
     /// Joins one run, or a base and a head, by key.
     pub fn join(mut runs: Vec<Run>) -> Self {
         let expected = runs.iter().map(|run| run.keys.len()).max().unwrap_or(0) * 5 / 4;
-        let mut ids = Set::with_capacity_and_hasher(expected, Default::default());
-        let mut rows: Vec<Row> = Vec::with_capacity(expected);
+        let mut rows = Set::with_capacity_and_hasher(expected, Default::default());
+        let is_pair = runs.len() == 2;
         for (side, run) in runs.iter_mut().enumerate() {
-            let keys = std::mem::take(&mut run.keys);
-            let mut moved = vec![RowId::MAX; keys.len()];
+            let row_of = |key| {
+                rows.insert_full(Row { id: rows.len(), key, counts: [None; 2], caveat: None }).0
+            };
+            let ids: Vec<RowId> = std::mem::take(&mut run.keys).into_iter().map(row_of).collect();
+            let has_several_samples = run.samples.len() > 1;
             for sample in &mut run.samples {
                 for (at, count) in &mut sample.counts {
-                    if moved[*at] == RowId::MAX {
-                        let (id, is_new) = ids.insert_full(keys[*at].clone());
-                        if is_new {
-                            rows.push(Row {
-                                id,
-                                key: keys[*at].clone(),
-                                counts: [None; 2],
-                                caveat: None,
-                            });
-                        }
-                        moved[*at] = id;
-                    }
-                    *at = moved[*at];
-                    if sample.repeat == 0 {
-                        *rows[*at].counts[side].get_or_insert(0) += *count;
+                    *at = ids[*at];
+                    if let Some(row) = rows.get_index_mut2(*at).filter(|_| sample.repeat == 0) {
+                        let sum = Some(row.counts[side].unwrap_or(0) + *count);
+                        row.counts[side..if is_pair { side + 1 } else { 2 }].fill(sum);
                     }
                 }
+                if has_several_samples {
+                    sample.sort();
+                }
             }
-            if run.samples.len() > 1 {
-                run.samples.iter_mut().for_each(|sample| sample.sort());
-            }
         }
-        if runs.len() == 1 {
-            rows.iter_mut().for_each(|row| row.counts[HEAD] = row.counts[BASE]);
-        }
-        let mut by_shape: Map<Shape, Vec<RowId>> = Map::default();
-        for row in rows.iter().filter(|row| row.counts != [None; 2]) {
-            by_shape.entry(row.key.shape()).or_default().push(row.id);
-        }
-        let by_shape = by_shape.into_values().collect();
-        let mut comparison = Self { runs, rows, ids, by_shape, notes: Vec::new() };
+        let by_shape = group_by_shape(&rows);
+        let mut comparison = Self { runs, rows, by_shape, notes: Vec::new() };
         comparison.note_what_was_read();
         comparison.mark_wrapped_counters();
         comparison
@@ -162,13 +151,13 @@ impl Comparison {
     }
 
     fn mark_wrapped_counters(&mut self) {
-        let mut wrapped = Vec::new();
-        for row in
-            self.rows.iter_mut().filter(|row| row.counts.into_iter().flatten().any(is_wrapped))
-        {
-            row.annotate(Basis::Incomparable, "unreliable: wrapped below zero");
-            wrapped.push(row.key.as_str());
+        let is_unreliable =
+            |row: &&Row| row.counts.iter().any(|count| count.is_some_and(is_wrapped));
+        let ids: Vec<RowId> = self.rows.iter().filter(is_unreliable).map(|row| row.id).collect();
+        for &id in &ids {
+            self.row_mut(id).annotate(Basis::Incomparable, "unreliable: wrapped below zero");
         }
+        let mut wrapped: Vec<&str> = ids.iter().map(|&id| self.rows[id].key.as_str()).collect();
         if !wrapped.is_empty() {
             wrapped.sort_unstable();
             let note = text!(
@@ -208,7 +197,7 @@ impl Comparison {
     }
 
     pub fn row_mut(&mut self, id: RowId) -> &mut Row {
-        &mut self.rows[id]
+        self.rows.get_index_mut2(id).expect("the id is from this comparison")
     }
 
     /// Every counter of the first repeats, in no fixed order.
@@ -217,7 +206,7 @@ impl Comparison {
     }
 
     pub fn get(&self, key: &str) -> Option<&Row> {
-        self.ids.get_index_of(key).map(|id| &self.rows[id]).filter(|row| row.counts != [None; 2])
+        self.rows.get(key).filter(|row| row.counts != [None; 2])
     }
 
     /// The reliable counts of one key.
@@ -265,13 +254,52 @@ impl Comparison {
 
     /// Counts a missing line as zero where `is_zero(key, side)` says that it was measured.
     pub fn fill_zeros(&mut self, shape: usize, is_zero: impl Fn(&Key, usize) -> bool) {
-        for &id in &self.by_shape[shape] {
-            let Row { key, counts, .. } = &mut self.rows[id];
+        for at in 0..self.by_shape[shape].len() {
+            let Row { key, counts, .. } = self.row_mut(self.by_shape[shape][at]);
             for (side, count) in counts.iter_mut().enumerate() {
                 if count.is_none() && is_zero(key, side) {
                     *count = Some(0);
                 }
             }
         }
+    }
+}
+
+/// Rows that have no count, because their benchmark was left out, are in no group.
+fn group_by_shape(rows: &Set<Row>) -> Vec<Vec<RowId>> {
+    let mut groups: Map<Shape, Vec<RowId>> = Map::default();
+    let mut previous = 0;
+    for row in rows.iter().filter(|row| row.counts != [None; 2]) {
+        let shape = row.key.shape();
+        // Neighbours mostly share a shape, and comparing takes less time than hashing.
+        if groups.get_index(previous).is_none_or(|(same, _)| *same != shape) {
+            let group = groups.entry(shape);
+            previous = group.index();
+            group.or_default();
+        }
+        groups[previous].push(row.id);
+    }
+    groups.into_values().collect()
+}
+
+// A row is identified by its key.
+
+impl PartialEq for Row {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Row {}
+
+impl Hash for Row {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
+
+impl Borrow<str> for Row {
+    fn borrow(&self) -> &str {
+        self.key.as_str()
     }
 }

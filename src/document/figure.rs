@@ -1,5 +1,9 @@
 //! Numbers as people read them.
 
+use std::cmp::Ordering;
+
+use crate::model::as_float;
+
 /// What a counter counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
@@ -59,19 +63,18 @@ impl Figure {
     }
 
     pub fn push(self, out: &mut String, precision: Precision) {
-        if self.as_f64() < 0.0 {
+        if self.sign().is_lt() {
             out.push('−');
         }
         self.push_magnitude(out, precision);
     }
 
     pub fn push_signed(self, out: &mut String, precision: Precision) {
-        let value = self.as_f64();
-        if value == 0.0 {
+        if self.sign().is_eq() {
             return out.push('0');
         }
-        out.push(if value < 0.0 { '−' } else { '+' });
-        if let Self::Fraction(_) = self {
+        out.push(if self.sign().is_lt() { '−' } else { '+' });
+        if let Self::Fraction(value) = self {
             push_fixed(out, value.abs() * 100.0, 2);
             out.push_str(" pt");
         } else {
@@ -79,8 +82,20 @@ impl Figure {
         }
     }
 
+    fn sign(self) -> Ordering {
+        match self {
+            Self::Whole(value, _) => value.cmp(&0),
+            Self::Fraction(value) | Self::Decimal(value) => {
+                value.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
+            }
+        }
+    }
+
     fn push_magnitude(self, out: &mut String, precision: Precision) {
-        let size = self.as_f64().abs();
+        let size = match self {
+            Self::Whole(value, _) => as_float(value.unsigned_abs()),
+            Self::Fraction(value) | Self::Decimal(value) => value.abs(),
+        };
         match (self, precision) {
             (Self::Whole(_, Unit::Nanoseconds), _) => {
                 push_scaled(out, size, 1000.0, &[" ns", " µs", " ms", " s"]);
@@ -176,12 +191,18 @@ fn push_fixed(out: &mut String, size: f64, decimals: u32) {
 
 fn push_grouped(out: &mut String, value: u128) {
     let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(value);
-    let first = (digits.len() - 1) % 3 + 1;
-    out.push_str(&digits[..first]);
-    for at in (first..digits.len()).step_by(3) {
-        out.push(',');
-        out.push_str(&digits[at..at + 3]);
+    let digits = match u64::try_from(value) {
+        Ok(narrow) => buffer.format(narrow),
+        Err(_) => buffer.format(value),
+    };
+    let mut until_comma = (digits.len() - 1) % 3 + 1;
+    for digit in digits.bytes() {
+        if until_comma == 0 {
+            out.push(',');
+            until_comma = 3;
+        }
+        out.push(char::from(digit & 0x7f));
+        until_comma -= 1;
     }
 }
 

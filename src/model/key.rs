@@ -27,9 +27,34 @@ impl<'a> Shape<'a> {
     /// The key of this shape that has these indexes.
     pub fn with_indexes(self, [first, second]: [&str; 2]) -> Key {
         let [head, middle, tail] = self.0;
-        Key::new(&[head, first, middle, second, tail].concat())
+        let mut text = String::with_capacity(
+            head.len() + first.len() + middle.len() + second.len() + tail.len(),
+        );
+        let cuts = [head, first, middle, second].map(|part| {
+            text.push_str(part);
+            text.len() as u32
+        });
+        text.push_str(tail);
+        Key { text: text.into(), cuts }
     }
 
+    /// The indexes of `text`, if it has this shape and they hold only such bytes.
+    #[inline]
+    pub fn indexes_in<'t>(
+        self,
+        text: &'t str,
+        is_allowed: impl Fn(u8) -> bool,
+    ) -> Option<[&'t str; 2]> {
+        let [head, middle, tail] = self.0;
+        let split = |text: &'t str| {
+            text.split_at(text.bytes().take_while(|&byte| is_allowed(byte)).count())
+        };
+        let (first, rest) = split(text.strip_prefix(head)?);
+        let (second, rest) = split(rest.strip_prefix(middle)?);
+        (rest == tail).then_some([first, second])
+    }
+
+    #[inline]
     fn cut(text: &'a str, cuts: [u32; 4]) -> Self {
         let [a, b, c, d] = cuts.map(|cut| cut as usize);
         Self([&text[..a], &text[b..c], &text[d..]])
@@ -108,20 +133,29 @@ impl Key {
 
     /// The name before the first dot or bracket.
     pub fn root(&self) -> &str {
-        self.text.split(['.', '[']).next().unwrap_or_default()
+        let length = self.text.bytes().position(|byte| matches!(byte, b'.' | b'['));
+        &self.text[..length.unwrap_or(self.text.len())]
     }
 
     /// The first two indexes; empty where there are fewer.
+    #[inline]
     pub fn indexes(&self) -> [&str; 2] {
         let [a, b, c, d] = self.cuts.map(|cut| cut as usize);
         [&self.text[a..b], &self.text[c..d]]
     }
 
     /// The first index; empty if there is none.
+    #[inline]
     pub fn index(&self) -> &str {
-        self.indexes()[0]
+        &self.text[self.cuts[0] as usize..self.cuts[1] as usize]
     }
 
+    /// Whether the key has more than one index.
+    pub(crate) fn has_two_indexes(&self) -> bool {
+        self.cuts[2] as usize != self.text.len()
+    }
+
+    #[inline]
     pub(crate) fn shape(&self) -> Shape<'_> {
         Shape::cut(&self.text, self.cuts)
     }

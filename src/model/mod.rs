@@ -5,7 +5,7 @@ mod key;
 mod run;
 mod text;
 
-pub use count::{Count, is_wrapped, parse_count};
+pub use count::{Count, as_float, is_wrapped, parse_count};
 pub use key::{Key, Shape};
 pub use run::{Fact, NameTable, Note, NoteKind, Run, Sample};
 pub(crate) use text::text;

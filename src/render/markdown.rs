@@ -142,7 +142,9 @@ fn push_code(out: &mut String, name: &str, context: Context) {
         out.push(BREAK);
     }
     if !name.is_empty()
-        && name.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'`' | b'|'))
+        && name
+            .bytes()
+            .fold(true, |all, byte| all & byte.is_ascii_graphic() & (byte != b'`') & (byte != b'|'))
     {
         return out.extend(["`", name, "`"]);
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::compare::{Analysis, Comparison, Row, ratio};
 use crate::document::{Bar, Block, Cell, Chart, Column, Figure, Precision, Table, Unit, counted};
-use crate::model::{BASE, Count, HEAD, Text, text};
+use crate::model::{BASE, Count, HEAD, Text, as_float, text};
 
 /// Makes the tables of one report.
 #[derive(Clone, Copy)]
@@ -97,8 +97,9 @@ impl<'a> Tables<'a> {
 
     /// `part / whole` on each side where that is defined.
     pub fn shares(part: Totals, whole: Totals) -> [Option<f64>; 2] {
-        [BASE, HEAD]
-            .map(|side| Some(part[side]? as f64 / whole[side].filter(|&whole| whole > 0)? as f64))
+        [BASE, HEAD].map(|side| {
+            Some(as_float(part[side]?) / as_float(whole[side].filter(|&whole| whole > 0)?))
+        })
     }
 
     /// The columns of a table of values, after the first.
@@ -188,8 +189,11 @@ impl<'a> CounterTable<'a> {
             Order::Histogram => {}
             Order::Listed => rows.sort_by_key(|row| Reverse((row.is_changed(), row.weight()))),
             Order::ChangesOnly | Order::ChangesFirst => {
-                let rank =
-                    |row: &Row| Reverse((row.is_changed(), row.weight(), row.reliable()[HEAD]));
+                // Reliable counts fit in 64 bits.
+                let rank = |row: &Row| {
+                    let [base, head] = row.reliable().map(|count| count.unwrap_or(0) as u64);
+                    Reverse((row.is_changed(), base.abs_diff(head), head))
+                };
                 let mut ranked: Vec<_> = rows.iter().map(|&row| (rank(row), row)).collect();
                 let by_rank =
                     |a: &(_, &Row), b: &(_, &Row)| Ord::cmp(&(&a.0, &a.1.key), &(&b.0, &b.1.key));
@@ -281,8 +285,8 @@ impl<'a> CounterTable<'a> {
         }
         let [delta, quotient] = row.comparable().map_or([Cell::Missing, Cell::Missing], |counts| {
             let effect = self.tables.analysis.effects.get(&row.id).copied();
-            let quotient = ratio(counts.map(|count| count as f64))
-                .map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, effect));
+            let quotient =
+                ratio(counts.map(as_float)).map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, effect));
             [
                 Cell::Delta(figure(counts[HEAD]).minus(figure(counts[BASE])), self.precision),
                 quotient,

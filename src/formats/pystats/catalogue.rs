@@ -86,7 +86,7 @@ pub fn key_of(pattern: &str, instruction: &str) -> String {
 pub fn instruction_indexes(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("opcode[") {
-        1 + usize::from(text[7 + key.index().len()..].starts_with("].pair_count["))
+        1 + usize::from(is_pair(key, "opcode["))
     } else {
         usize::from(text.starts_with("optimization.unsupported_opcode["))
     }
@@ -95,10 +95,17 @@ pub fn instruction_indexes(key: &Key) -> usize {
 /// Whether the key's indexes are uops: none, the first, or both.
 pub fn uop_indexes(key: &Key) -> usize {
     let text = key.as_str();
-    match text.strip_prefix("optimization.opcode[") {
-        Some(rest) => 1 + usize::from(rest[key.index().len()..].starts_with("].pair_count[")),
-        None => usize::from(text.starts_with("optimization.error_in_opcode[")),
+    if text.starts_with("optimization.opcode[") {
+        1 + usize::from(is_pair(key, "optimization.opcode["))
+    } else {
+        usize::from(text.starts_with("optimization.error_in_opcode["))
     }
+}
+
+#[inline]
+fn is_pair(key: &Key, start: &str) -> bool {
+    key.has_two_indexes()
+        && key.as_str().as_bytes()[start.len() + key.index().len()..].starts_with(b"].pair_count[")
 }
 
 /// The key with its first `count` indexes renamed, if `rename` changes any.

@@ -186,7 +186,7 @@ impl<'de> Visitor<'de> for &mut File {
             defines.into_iter().map(|(number, names)| (number, names.join(" "))).collect()
         };
         while let Some(Name(key)) = map.next_key()? {
-            match key.trim() {
+            match key.trim_ascii() {
                 "__nfiles__" => self.files = map.next_value()?,
                 "_defines" => self.failure_kinds = macros(map.next_value()?),
                 "_stats_defines" => self.eval_calls = macros(map.next_value()?),

@@ -10,7 +10,6 @@ mod families;
 mod floors;
 pub mod header;
 mod json;
-mod line;
 mod meanings;
 mod names;
 mod naming;

@@ -133,7 +133,10 @@ fn name_kinds(run: &mut Run) {
         .keys
         .iter()
         .enumerate()
-        .filter(|(_, key)| key.as_str().ends_with(']') && key.indexes().into_iter().any(is_number))
+        .filter(|(_, key)| {
+            matches!(key.as_str().as_bytes(), [.., b'0'..=b'9', b']'])
+                && key.indexes().into_iter().any(is_number)
+        })
         .collect();
 
     // A family that the table does not wholly describe may have been renumbered.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::catalogue::{self, ENTRIES, Entry};
+use super::catalogue::{self, ENTRIES, Entry, PAIRS, UOP_PAIRS};
 use super::version::{Markers, is_number};
 use crate::model::{Key, Map, Shape};
 
@@ -19,6 +19,16 @@ pub struct Spelled {
     pub markers: Markers,
 }
 
+impl Spelled {
+    pub fn free_form(phrase: &str) -> Self {
+        Self::unknown(Key::indexed(FREE_FORM, phrase, ""))
+    }
+
+    fn unknown(key: Key) -> Self {
+        Self { key, class: Class::Unknown, markers: Markers::NONE }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     /// In the catalogue.
@@ -28,22 +38,68 @@ pub enum Class {
     Flag,
 }
 
-/// One way to write a catalogued counter.
+/// One way to write a catalogued counter, or the flag.
 #[derive(Clone, Copy)]
 struct Spelling {
-    /// `None` for the flag.
-    entry: Option<&'static Entry>,
-    is_phrase: bool,
+    written: Shape<'static>,
+    key: Shape<'static>,
+    class: Class,
     markers: Markers,
+    /// How many of its indexes are uops.
+    uops: usize,
+    has_opcode: bool,
+    /// Its index is a histogram bucket's upper bound.
+    has_bound: bool,
 }
 
-fn spellings() -> impl Iterator<Item = (&'static str, Spelling)> {
-    let of_entry = |entry: &'static Entry| {
-        let spelling = Spelling {
-            entry: Some(entry),
-            is_phrase: false,
-            markers: Markers::of_pattern(entry.pattern),
+impl Spelling {
+    fn of_key(pattern: &'static str, class: Class) -> Self {
+        Self {
+            written: Shape::of(pattern),
+            key: Shape::of(pattern),
+            class,
+            markers: Markers::of_pattern(pattern),
+            uops: catalogue::uop_indexes(&Key::new(pattern)),
+            has_opcode: pattern.starts_with("opcode["),
+            has_bound: false,
+        }
+    }
+
+    /// `None` if the indexes do not fit the counter.
+    fn apply(&self, indexes: [&str; 2]) -> Option<Spelled> {
+        // 3.13 alphas printed some uops without their underscore.
+        let is_bare = |uop: &str| uop.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
+        let key = if self.has_bound {
+            let bound = indexes[0].parse::<u64>().ok().filter(|bound| bound.is_power_of_two())?;
+            self.key.with_indexes([itoa::Buffer::new().format(bound.ilog2()), ""])
+        } else if indexes[..self.uops].iter().any(|uop| is_bare(uop)) {
+            let [first, second] =
+                indexes.map(|uop| if is_bare(uop) { format!("_{uop}") } else { uop.to_owned() });
+            self.key.with_indexes([&first, &second])
+        } else {
+            self.key.with_indexes(indexes)
         };
+        if (indexes[0].is_empty() && key.as_str().contains('['))
+            || (indexes[1].is_empty() && key.has_two_indexes())
+        {
+            return None;
+        }
+        let mut markers = self.markers;
+        if self.has_opcode {
+            markers.add(if is_number(indexes[0]) {
+                Markers::NUMERIC_OPCODE
+            } else {
+                Markers::NAMED_OPCODE
+            });
+        }
+        Some(Spelled { key, class: self.class, markers })
+    }
+}
+
+/// By how they are written. Pairs come first.
+static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
+    let of_entry = |entry: &'static Entry| {
+        let spelling = Spelling::of_key(entry.pattern, Class::Known);
         let was_reworded = entry.phrases().count() > 1;
         let phrases = entry.phrases().map(move |(phrase, since)| {
             let markers = match since {
@@ -51,33 +107,40 @@ fn spellings() -> impl Iterator<Item = (&'static str, Spelling)> {
                 None if was_reworded => Markers::PLAIN_REFCOUNTS,
                 None => spelling.markers,
             };
-            (phrase, Spelling { is_phrase: true, markers, ..spelling })
+            Spelling {
+                written: Shape::of(phrase),
+                has_bound: entry.is_histogram(),
+                markers,
+                ..spelling
+            }
         });
-        phrases.chain([(entry.pattern, spelling)])
+        phrases.chain([spelling])
     };
-    ENTRIES
-        .iter()
+    let (pairs, others): (Vec<&Entry>, Vec<&Entry>) =
+        ENTRIES.iter().partition(|entry| [PAIRS, UOP_PAIRS].contains(&entry.pattern));
+    let spellings = pairs
+        .into_iter()
+        .chain(others)
         .flat_map(of_entry)
-        .chain([(FLAG, Spelling { entry: None, is_phrase: false, markers: Markers::NONE })])
-}
+        .chain([Spelling::of_key(FLAG, Class::Flag)]);
+    spellings.map(|spelling| (spelling.written, spelling)).collect()
+});
 
 /// Reads a key, a legacy phrase or free text. `text` is trimmed and not empty.
 pub fn spell(text: &str) -> Spelled {
-    static AS_PRINTED: LazyLock<Map<Shape, Spelling>> =
-        LazyLock::new(|| spellings().map(|(text, spelling)| (Shape::of(text), spelling)).collect());
-    let as_printed: &Map<Shape, Spelling> = &AS_PRINTED;
-    let written = Key::new(text);
-    let spelling = as_printed
-        .get(&written.shape())
-        .copied()
-        .filter(|_| written.indexes().into_iter().all(is_plain_name));
-    spelling.and_then(|spelling| apply(spelling, written)).unwrap_or_else(|| spell_loosely(text))
+    let spellings: &Map<Shape, Spelling> = &SPELLINGS;
+    let as_printed =
+        |spelling: &Spelling| spelling.apply(spelling.written.indexes_in(text, is_name_byte)?);
+    // Most of any input is pairs, and trying those two takes less time than finding the shape.
+    let spelled = spellings.values().take(2).find_map(as_printed);
+    spelled
+        .or_else(|| as_printed(spellings.get(&Shape::of(text))?))
+        .unwrap_or_else(|| spell_loosely(text))
 }
 
-fn is_plain_name(index: &str) -> bool {
-    without_register_suffix(index)
-        .bytes()
-        .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+fn is_name_byte(byte: u8) -> bool {
+    // The `r` of a register suffix is the one small letter in any name.
+    byte.is_ascii_uppercase() | byte.is_ascii_digit() | (byte == b'_') | (byte == b'r')
 }
 
 /// 3.15 ends a uop's name with the stack values held in registers before and after it: `_r01`.
@@ -88,57 +151,27 @@ pub fn without_register_suffix(uop: &str) -> &str {
     }
 }
 
-/// `None` if the indexes do not fit the counter.
-fn apply(Spelling { entry, is_phrase, mut markers }: Spelling, written: Key) -> Option<Spelled> {
-    let mut key = match entry {
-        Some(entry) if is_phrase && entry.is_histogram() => {
-            let bound =
-                written.index().parse::<u64>().ok().filter(|bound| bound.is_power_of_two())?;
-            Key::new(&catalogue::key_of(entry.pattern, &bound.ilog2().to_string()))
-        }
-        Some(entry) if is_phrase => Shape::of(entry.pattern).with_indexes(written.indexes()),
-        _ => written,
-    };
-    if key.index().is_empty() && key.as_str().contains('[') {
-        return None;
-    }
-    // 3.13 alphas printed some uops without their underscore.
-    let bare = |uop: &str| uop.starts_with(|c: char| c.is_ascii_uppercase());
-    let uops = &key.indexes()[..catalogue::uop_indexes(&key)];
-    if uops.iter().any(|uop| bare(uop)) {
-        let [first, second] =
-            key.indexes().map(|uop| if bare(uop) { format!("_{uop}") } else { uop.to_owned() });
-        key = key.with_indexes([&first, &second]);
-    }
-    if key.as_str().starts_with("opcode[") {
-        markers.add(if is_number(key.index()) {
-            Markers::NUMERIC_OPCODE
-        } else {
-            Markers::NAMED_OPCODE
-        });
-    }
-    Some(Spelled { key, class: if entry.is_some() { Class::Known } else { Class::Flag }, markers })
-}
-
 /// For text in another letter case, with other spacing, or as its C path.
 fn spell_loosely(text: &str) -> Spelled {
-    static SQUEEZED: LazyLock<Map<String, Spelling>> =
-        LazyLock::new(|| spellings().map(|(text, spelling)| (squeezed(text), spelling)).collect());
+    static SQUEEZED: LazyLock<Map<String, Spelling>> = LazyLock::new(|| {
+        SPELLINGS
+            .values()
+            .map(|&spelling| (squeezed(&spelling.written.to_string()), spelling))
+            .collect()
+    });
     let text = tidy(text);
     let path = without_c_affixes(&text);
     let written = Key::new(&path);
     let known = SQUEEZED.get(&squeezed(&written.shape().to_string())).and_then(|&spelling| {
         let [first, second] = written.indexes().map(name_index);
-        let pattern = spelling.entry.map_or(FLAG, |entry| entry.pattern);
-        apply(spelling, Shape::of(pattern).with_indexes([&first, &second]))
+        spelling.apply([&first, &second])
     });
     known.unwrap_or_else(|| {
         let dotted =
             Key::parse(&rare_event(&text).or_else(|| uop_field(&path)).map_or(path, Cow::Owned));
-        let key = dotted
+        dotted
             .filter(|key| key.root() != key.as_str())
-            .unwrap_or_else(|| Key::indexed(FREE_FORM, &text, ""));
-        Spelled { key, class: Class::Unknown, markers: Markers::NONE }
+            .map_or_else(|| Spelled::free_form(&text), Spelled::unknown)
     })
 }
 

@@ -1,7 +1,7 @@
 //! One line of a dump, in any form that CPython or a person writes it.
 
-use super::spelling::{Class, Spelled, spell};
-use super::{BEGIN_MARK, END_MARK};
+use crate::formats::pystats::spelling::{Class, Spelled, spell};
+use crate::formats::pystats::{BEGIN_MARK, END_MARK};
 use crate::input::{Problem, snapshot};
 use crate::model::{Count, parse_count};
 

@@ -1,0 +1,215 @@
+//! Reads the lines of one file, and tells a dump's from those of a program around it.
+
+use super::line::{Line, parse_line, without_timestamp};
+use super::slots::{LOOKAHEAD, NO_SLOT, SlotId, Slots};
+use crate::formats::pystats::spelling::{Class, Spelled};
+use crate::input::Problem;
+use crate::model::{Count, Set};
+
+/// A log of many dumps has its entries added up whenever it has gathered this many more.
+const ENTRIES_BETWEEN_MERGES: usize = 1 << 20;
+
+/// One line, or several of one slot.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub sum: Count,
+    pub slot: SlotId,
+    pub lines: u64,
+}
+
+/// What one file has given so far.
+#[derive(Default)]
+pub struct File {
+    pub line: u64,
+    pub entries: Vec<Entry>,
+    /// The `specializable` lines, one entry a slot, in the order met.
+    pub flags: Vec<Entry>,
+    /// Lines that are no counters.
+    pub skipped: u64,
+    /// The version in a generated printer's first line.
+    pub release: Option<String>,
+    /// A generated printer's first lines, and its last lines.
+    pub begun: u64,
+    pub ended: u64,
+    previous: SlotId,
+    /// How many entries can no longer be taken back, having been merged or closed by an end mark.
+    settled: usize,
+    /// Counters before the first dump. In a sorted dump, these are its own.
+    preamble: Vec<Entry>,
+    is_captured_log: bool,
+    /// It stands unless a dump starts later.
+    early_problem: Option<Problem>,
+}
+
+impl File {
+    /// An empty file that keeps this one's memory.
+    pub fn reset(&mut self) {
+        self.entries.clear();
+        *self = Self {
+            entries: std::mem::take(&mut self.entries),
+            previous: NO_SLOT,
+            ..Self::default()
+        };
+    }
+
+    pub fn read_block(&mut self, slots: &mut Slots, mut block: &[u8]) -> Result<(), Problem> {
+        loop {
+            block = self.read_predicted(slots, block);
+            let Some(end) = memchr::memchr2(b'\n', b'\r', block) else { break };
+            let line = &block[..end];
+            block = &block[end + if block[end..].starts_with(b"\r\n") { 2 } else { 1 }..];
+            self.line += 1;
+            if end > 0
+                && let Err(problem) =
+                    self.read_line(slots, without_timestamp(line).trim_ascii_end())
+            {
+                let problem = Problem { line: Some(self.line), ..problem };
+                if self.has_started() || slots.is_full() {
+                    return Err(problem);
+                }
+                self.skipped += 1;
+                self.early_problem.get_or_insert(problem);
+            }
+        }
+        if self.entries.len() > self.settled + ENTRIES_BETWEEN_MERGES {
+            self.merge_entries();
+        }
+        Ok(())
+    }
+
+    /// Reads lines while they come in a known order. Returns the rest.
+    fn read_predicted<'a>(&mut self, slots: &mut Slots, mut block: &'a [u8]) -> &'a [u8] {
+        let (before, mut previous) = (self.entries.len(), self.previous);
+        while let Some(text) = block.first_chunk::<LOOKAHEAD>()
+            && let Some((slot, count, length)) = slots.predict(previous, text)
+        {
+            self.entries.push(Entry { sum: count.into(), slot, lines: 1 });
+            (previous, block) = (slot, &block[length..]);
+        }
+        self.previous = previous;
+        self.line += (self.entries.len() - before) as u64;
+        block
+    }
+
+    fn read_line(&mut self, slots: &mut Slots, line: &[u8]) -> Result<(), Problem> {
+        let (start, digits) = line.split_at(
+            line.len() - line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count(),
+        );
+        let plain = (1..19).contains(&digits.len()).then(|| {
+            Count::from(digits.iter().fold(0, |count, digit| count * 10 + u64::from(digit - b'0')))
+        });
+        let (slot, sum) = match plain.and_then(|count| Some((slots.find(start)?, count))) {
+            Some(known) => known,
+            None => match parse_line(&String::from_utf8_lossy(line))? {
+                Line::Counter(spelled, count) if plain == Some(count) && is_whole_start(start) => {
+                    (slots.add(start.into(), spelled)?, count)
+                }
+                Line::Counter(spelled, count) => {
+                    (slots.add(irregular_start(&spelled), spelled)?, count)
+                }
+                other => {
+                    self.note(slots, other);
+                    return Ok(());
+                }
+            },
+        };
+        slots.record_order(self.previous, slot);
+        self.previous = slot;
+        match slots.get(slot).class {
+            Class::Flag => self.flag(slots, slot),
+            _ => self.entries.push(Entry { sum, slot, lines: 1 }),
+        }
+        Ok(())
+    }
+
+    fn has_started(&self) -> bool {
+        self.begun > 0 || !self.flags.is_empty()
+    }
+
+    fn flag(&mut self, slots: &Slots, slot: SlotId) {
+        if self.begun == 0 && self.flags.first().is_none_or(|first| first.slot == slot) {
+            self.start_dump(slots);
+        }
+        // No build flags more than its 256 opcodes.
+        match self.flags.iter_mut().take(256).find(|flag| flag.slot == slot) {
+            Some(flag) => flag.lines += 1,
+            None => self.flags.push(Entry { sum: 0, slot, lines: 1 }),
+        }
+    }
+
+    fn note(&mut self, slots: &Slots, line: Line) {
+        match line {
+            Line::Prose => self.skipped += 1,
+            Line::Begin(release) => {
+                self.start_dump(slots);
+                self.begun += 1;
+                self.release = Some(release).filter(|release| !release.is_empty());
+            }
+            Line::End => {
+                self.ended += 1;
+                self.settled = self.entries.len();
+            }
+            Line::Nothing | Line::Counter(..) => {}
+        }
+    }
+
+    fn start_dump(&mut self, slots: &Slots) {
+        if !self.has_started() {
+            self.preamble = self.entries.drain(..).collect();
+            self.settled = 0;
+            self.is_captured_log = self.skipped > 0 || !self.preamble.is_empty();
+            // A dump whose lines were sorted has its own counters first, and their problems.
+            if !self.preamble.iter().any(|entry| slots.get(entry.slot).key.root() == "opcode") {
+                self.early_problem = None;
+            }
+        } else if self.is_captured_log || self.begun > 0 {
+            // What the program printed before its first dump, it prints before the next.
+            let unknown = self.entries[self.settled..]
+                .iter()
+                .rev()
+                .take_while(|entry| slots.get(entry.slot).class == Class::Unknown)
+                .count();
+            self.entries.truncate(self.entries.len() - unknown);
+            self.skipped += unknown as u64;
+        }
+    }
+
+    fn merge_entries(&mut self) {
+        self.entries.sort_unstable_by_key(|entry| entry.slot);
+        self.entries.dedup_by(|later, kept| {
+            let same = later.slot == kept.slot;
+            if same {
+                (kept.sum, kept.lines) = (kept.sum + later.sum, kept.lines + later.lines);
+            }
+            same
+        });
+        self.settled = self.entries.len();
+    }
+
+    /// Keeps those known counters from before the first dump that the dump itself lacks.
+    pub fn finish(&mut self, slots: &Slots) -> Result<(), Problem> {
+        if !self.preamble.is_empty() {
+            let keys: Set<_> =
+                self.entries.iter().map(|entry| &slots.get(entry.slot).key).collect();
+            for entry in self.preamble.drain(..) {
+                let Spelled { key, class, .. } = slots.get(entry.slot);
+                if *class == Class::Known && !keys.contains(key) {
+                    self.entries.push(entry);
+                } else {
+                    self.skipped += entry.lines;
+                }
+            }
+        }
+        self.early_problem.take().map_or(Ok(()), Err)
+    }
+}
+
+/// Only a start that ends in its colon means the same before any digits.
+fn is_whole_start(start: &[u8]) -> bool {
+    start.trim_ascii_end().ends_with(b":") && !start.contains(&b'#')
+}
+
+/// Stands in for a start that cannot be matched.
+fn irregular_start(spelled: &Spelled) -> Box<[u8]> {
+    format!("\n{:?}{}", spelled.markers, spelled.key).into_bytes().into()
+}

@@ -1,0 +1,161 @@
+//! Checks text dumps and adds them up.
+
+mod file;
+mod line;
+mod slots;
+
+use std::io::Read;
+
+use super::END_MARK;
+use super::names::Table;
+use super::version::{Markers, Version};
+use crate::input::{Piece, Problem, Scope, Source, for_each_block};
+use crate::model::{Count, Fact, Map, NameTable, Run};
+use file::File;
+use slots::{SlotId, Slots};
+
+/// Set in a sum once its slot has had a line, even one of zero.
+const PRESENT: Count = 1 << 127;
+
+#[derive(Default)]
+pub struct DumpReader {
+    slots: Slots,
+    file: File,
+    buffer: Vec<u8>,
+    /// By the slots of a file's flags, and its markers: few distinct ones occur.
+    dialects: Map<(Vec<SlotId>, Markers), Dialect>,
+    /// By folders, dialect and the version that a generated printer gave.
+    groups: Map<(Vec<String>, usize, Option<String>), Group>,
+}
+
+struct Dialect {
+    versions: Vec<Version>,
+    flagged: NameTable,
+    has_conflict: bool,
+}
+
+/// The sums of files that belong together.
+#[derive(Default)]
+struct Group {
+    /// By slot.
+    sums: Vec<Count>,
+    dumps: u64,
+    skipped: u64,
+    sources: Vec<Source>,
+}
+
+impl DumpReader {
+    pub fn read(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem> {
+        self.file.reset();
+        for_each_block(content, &mut self.buffer, |block| {
+            self.file.read_block(&mut self.slots, block)
+        })?;
+        self.file.finish(&self.slots)?;
+        let dialect = self.dialect();
+        let dumps = self.count_whole_dumps(source, &self.dialects[dialect])?;
+
+        let group =
+            self.groups.entry((source.folders(), dialect, self.file.release.take())).or_default();
+        group.sums.resize(self.slots.len(), 0);
+        for entry in &self.file.entries {
+            let sum = &mut group.sums[entry.slot as usize];
+            *sum = (*sum + entry.sum) | PRESENT;
+        }
+        group.dumps += dumps;
+        group.skipped += self.file.skipped;
+        if group.sources.len() < Piece::NAMED_SOURCES || group.sources.last() > Some(source) {
+            group
+                .sources
+                .insert(group.sources.partition_point(|earlier| earlier < source), source.clone());
+            group.sources.truncate(Piece::NAMED_SOURCES);
+        }
+        Ok(())
+    }
+
+    fn dialect(&mut self) -> usize {
+        let markers = self.slots.markers_of(self.file.entries.iter().map(|entry| entry.slot));
+        let entry =
+            self.dialects.entry((self.file.flags.iter().map(|flag| flag.slot).collect(), markers));
+        let at = entry.index();
+        entry.or_insert_with_key(|(flags, markers)| {
+            let flagged = flags
+                .iter()
+                .map(|&slot| (self.slots.get(slot).key.index().to_owned(), String::new()))
+                .collect();
+            Dialect {
+                versions: markers.versions(&flagged),
+                has_conflict: markers.conflict(&flagged),
+                flagged,
+            }
+        });
+        at
+    }
+
+    fn count_whole_dumps(&self, source: &Source, dialect: &Dialect) -> Result<u64, Problem> {
+        let file = &self.file;
+        let cut_off = |what: &str| {
+            let message = format!(
+                "the dump is cut off {what}, as after a kill or on a full disk; run its benchmark again"
+            );
+            Err(Problem { line: Some(file.line).filter(|&line| line > 0), ..Problem::new(message) })
+        };
+        if dialect.has_conflict {
+            return Err(Problem::new(
+                "holds dumps of different Python versions; split it by version",
+            ));
+        }
+        if file.begun > 0 {
+            return if file.ended == file.begun {
+                Ok(file.begun)
+            } else {
+                cut_off(&format!("before `{END_MARK}`"))
+            };
+        }
+        // A few flags are printed twice, but never a dump's first.
+        match file.flags.first().map(|flag| flag.lines) {
+            Some(dumps) => {
+                let last_key = dialect.versions[0].last_key();
+                let mut last_lines = file
+                    .entries
+                    .iter()
+                    .rev()
+                    .filter(|entry| self.slots.get(entry.slot).key.as_str() == last_key);
+                let mut whole = 0;
+                let all_whole = last_lines.any(|entry| {
+                    whole += entry.lines;
+                    whole >= dumps
+                });
+                if all_whole { Ok(dumps) } else { cut_off(&format!("before `{last_key}`")) }
+            }
+            None if file.line == 0 => cut_off("at zero bytes"),
+            None if !file.entries.is_empty() => Ok(1),
+            None if is_named_by_cpython(source) => cut_off("in its first line"),
+            None => Err(Problem::foreign(
+                "has no line of the form `key: count`; was Python built with --enable-pystats, and counting switched on?",
+            )),
+        }
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = Piece> {
+        self.groups.into_iter().map(move |((_, dialect, release), group)| {
+            let sums = (0..).zip(group.sums).filter(|(_, sum)| sum & PRESENT != 0);
+            let mut run = Run::of(
+                Some(group.dumps),
+                sums.map(|(slot, sum)| (self.slots.get(slot).key.clone(), sum & !PRESENT)),
+            );
+            let Dialect { versions, flagged, .. } = &self.dialects[dialect];
+            run.versions = versions.iter().map(|version| version.name().to_owned()).collect();
+            Table::Flagged.set(&mut run, flagged.clone());
+            run.provenance.extend(release.map(|release| (Fact::RELEASE.to_owned(), release)));
+            run.skipped_lines = group.skipped;
+            Piece { sources: group.sources, scope: Scope::Processes, run }
+        })
+    }
+}
+
+fn is_named_by_cpython(source: &Source) -> bool {
+    source
+        .name()
+        .strip_suffix(".txt")
+        .is_some_and(|stem| stem.len() == 40 && stem.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
