@@ -1,7 +1,7 @@
 //! `pystats-diff completions` and `pystats-diff man`.
 
 use anyhow::Result;
-use clap::{Args, Command, CommandFactory};
+use clap::{Args, Command, CommandFactory, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
@@ -68,7 +68,11 @@ _pystats__diff_paths() {{
 /// Keeps the flags of a comparison on offer after its first path.
 fn fish_with_paths(script: &str, commands: &[&str]) -> String {
     let is_comparison = format!("not __fish_pystats_diff_using_subcommand {}", commands.join(" "));
-    ["-s", "-l"].iter().fold(script.to_owned(), |script, flag| {
+    // The generator leaves out the values of positional arguments.
+    let shells = Shell::value_variants().iter().map(Shell::to_string).collect::<Vec<_>>().join(" ");
+    let condition = "__fish_pystats_diff_using_subcommand completions";
+    let script = format!("{script}complete -c pystats-diff -n '{condition}' -f -a '{shells}'\n");
+    ["-s", "-l"].iter().fold(script, |script, flag| {
         script.replace(
             &format!("\"__fish_pystats_diff_needs_command\" {flag} "),
             &format!("\"{is_comparison}\" {flag} "),

@@ -181,7 +181,7 @@ fn histograms_keep_their_bars_side_by_side_at_any_width() {
     });
     for width in [40, 60, 80, 160] {
         let text = full(width, &[&base, &head]);
-        let line = text.lines().find(|line| line.contains('█')).unwrap();
+        let line = text.lines().rfind(|line| line.starts_with("Resize to 4")).unwrap();
         let bars = line.split_whitespace().filter(|word| word.starts_with('█'));
         let [base, head] = bars.map(|bar| bar.chars().count()).collect::<Vec<_>>()[..] else {
             panic!("{text}");
