@@ -84,7 +84,7 @@ fn specializations(source: &str) -> NameTable {
     };
     let family = |entry| {
         let (head, members) = str::split_once(entry, '[')?;
-        let family = words(head).last()?;
+        let family = words(head).next_back()?;
         Some(words(members).map(move |member| (member.to_owned(), family.to_owned())))
     };
     body.split(']').filter_map(family).flatten().collect()

@@ -57,7 +57,8 @@ pub fn read(header: &Header) -> Result<Types, Problem> {
     let mut rest = header.tokens.as_slice();
     while let [first, after @ ..] = rest {
         let is_typedef = first.text == "typedef";
-        if !is_typedef && !(first.text == "struct" && text_at(rest, 2) == "{") {
+        let is_struct = first.text == "struct" && text_at(rest, 2) == "{";
+        if !is_typedef && !is_struct {
             rest = after;
             continue;
         }
