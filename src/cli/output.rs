@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
 
 use crate::input::is_litter;
 
@@ -33,32 +34,40 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Replaces a file once `write` has succeeded. A link stays a link, and permissions stay.
 pub fn replace_file(path: &Path, write: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {
-    let context = || format!("{}: cannot be written", path.display());
+    let replace = || {
+        let Some((mut temporary, target)) = stand_in(path)? else {
+            return write(&mut fs::OpenOptions::new().append(true).open(path)?);
+        };
+        write(temporary.as_file_mut())?;
+        temporary.persist(target).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    replace().with_context(|| unwritable(path))
+}
+
+fn unwritable(path: &Path) -> String {
+    format!("{}: cannot be written", path.display())
+}
+
+/// An empty file that can take the place of `path`, and that place. A device or a pipe has none.
+fn stand_in(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file())
-        || path.starts_with("/dev/stdout")
+        || path == Path::new("/dev/stdout")
     {
-        // A device or a pipe, such as /dev/null, cannot be replaced.
-        return write(&mut fs::OpenOptions::new().append(true).open(path).with_context(context)?)
-            .with_context(context);
+        return Ok(None);
     }
-    ensure!(
-        !existing.as_ref().is_some_and(|existing| existing.permissions().readonly()),
-        "{}: it is read-only",
-        context()
-    );
+    let permissions = existing.map(|existing| existing.permissions());
+    ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "it is read-only");
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     // Unlike tempfile's own, such a file gets the usual permissions.
-    let mut temporary = tempfile::Builder::new()
+    let temporary = tempfile::Builder::new()
         .prefix(".pystats-diff-")
-        .make_in(folder_of(&target), |path| fs::File::create_new(path))
-        .with_context(context)?;
-    write(temporary.as_file_mut()).with_context(context)?;
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions()).with_context(context)?;
+        .make_in(folder_of(&target), |path| fs::File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
     }
-    temporary.persist(target).map_err(|failure| failure.error).with_context(context)?;
-    Ok(())
+    Ok(Some((temporary, target)))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -73,9 +82,7 @@ pub fn check_outputs<'a>(
     let mut earlier: Vec<PathBuf> = Vec::new();
     for output in outputs.into_iter().filter(|path| *path != Path::new("-")) {
         ensure!(!output.is_dir(), "{}: is a folder; name a file to write", output.display());
-        let folder = folder_of(output)
-            .canonicalize()
-            .with_context(|| format!("{}: cannot be written", output.display()))?;
+        let folder = folder_of(output).canonicalize().with_context(|| unwritable(output))?;
         let target = output
             .canonicalize()
             .unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
@@ -102,6 +109,7 @@ pub fn check_outputs<'a>(
             "{}: is named for two outputs; give each its own file",
             output.display()
         );
+        stand_in(output).with_context(|| unwritable(output))?;
         earlier.push(target);
     }
     Ok(())

@@ -97,14 +97,17 @@ fn terminal_width() -> usize {
         .unwrap_or(80)
 }
 
+/// A markdown file's bytes, with `text` in its marked region.
+pub fn spliced(path: &Path, text: &str) -> Result<Vec<u8>> {
+    let document =
+        std::fs::read(path).with_context(|| format!("{}: cannot be read", path.display()))?;
+    splice::splice(&document, text).map_err(|problem| anyhow!("{}: {problem}", path.display()))
+}
+
 /// Sends rendered text to stdout, a file, or a region of a file.
 pub fn write(text: &str, args: &OutputArgs) -> Result<()> {
     if let Some(path) = &args.splice {
-        let document =
-            std::fs::read(path).with_context(|| format!("{}: cannot be read", path.display()))?;
-        let spliced = splice::splice(&document, text)
-            .map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
-        return output::write_file(path, &spliced);
+        return output::write_file(path, &spliced(path, text)?);
     }
     let keeps_styles = match args.color {
         _ if args.chosen_format() != OutputFormat::Terminal => true,

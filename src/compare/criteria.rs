@@ -145,6 +145,8 @@ pub struct Criteria {
     pub signals: Vec<Signal>,
     /// Named sums that stay put while the workload does. The first is checked in each benchmark.
     pub anchors: Vec<(&'static str, Measure)>,
+    /// How far an anchor may move on the same work, if further than an exact counter does.
+    pub anchor_floor: Option<Floor>,
     /// Rows that a branch may have renamed.
     pub renameable: Vec<RowId>,
 }

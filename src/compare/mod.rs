@@ -60,7 +60,7 @@ impl Analysis {
                     .anchors
                     .iter()
                     .any(|(_, anchor)| anchor.comparable(comparison).is_some());
-                analysis.drift = workload::find_drift(comparison, &criteria.anchors);
+                analysis.drift = workload::find_drift(comparison, criteria);
                 analysis.notes.extend(analysis.drift.iter().map(Drift::note));
             }
             findings::find(comparison, &criteria.signals, &mut analysis);

@@ -2,17 +2,16 @@
 
 use std::cmp::Ordering;
 
-use super::criteria::relative_change;
-use super::{Comparison, Floor, Measure, ratio};
+use super::{Comparison, Criteria, Floor, Measure, ratio};
 use crate::document::{Figure, ratio_text};
-use crate::model::{BASE, Fact, HEAD, Note, NoteKind, Run, Text, text};
+use crate::model::{BASE, Fact, HEAD, Note, NoteKind, Run, Sample, Text, text};
 
 /// Anchors differ by far less than this between reruns and between versions.
 const ANCHOR_FLOOR: Floor = Floor { relative: 0.03, absolute: 1000.0 };
-/// Once other evidence shows drift, an anchor that moves this much shows its direction.
-const HINT_FLOOR: Floor = Floor { relative: 0.01, ..ANCHOR_FLOOR };
-/// One anchor that moves this much without the others shows gains and losses together.
-const LONE_ANCHOR: f64 = 0.05;
+/// Once other evidence shows drift, this much of the floor is enough to show its direction.
+const HINT: f64 = 1.0 / 3.0;
+/// One anchor that moves this many floors without the others shows gains and losses together.
+const LONE_ANCHOR: f64 = 5.0 / 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
@@ -66,18 +65,19 @@ impl Drift {
     }
 }
 
-pub(super) fn find_drift(comparison: &Comparison, anchors: &[(&str, Measure)]) -> Option<Drift> {
+pub(super) fn find_drift(comparison: &Comparison, criteria: &Criteria) -> Option<Drift> {
+    let (anchors, floor) = (&criteria.anchors, criteria.anchor_floor.unwrap_or(ANCHOR_FLOOR));
     let [base, head] = [BASE, HEAD].map(|side| comparison.run(side));
     let benchmarks = base.benchmarks();
     if !benchmarks.is_empty() && benchmarks == head.benchmarks() && same_files(base, head) {
-        drift_by_benchmark(comparison, anchors.first()?)
+        drift_by_benchmark(comparison, anchors.first()?, floor)
     } else {
-        drift_in_sums(comparison, anchors)
+        drift_in_sums(comparison, anchors, floor)
     }
 }
 
 fn same_files(base: &Run, head: &Run) -> bool {
-    let differs = |own: &crate::model::Sample| {
+    let differs = |own: &Sample| {
         head.first_repeat().any(|other| {
             other.benchmark == own.benchmark
                 && other.files.zip(own.files).is_some_and(|(a, b)| a != b)
@@ -89,12 +89,13 @@ fn same_files(base: &Run, head: &Run) -> bool {
 fn drift_by_benchmark(
     comparison: &Comparison,
     (anchor, measure): &(&str, Measure),
+    floor: Floor,
 ) -> Option<Drift> {
     measure.comparable(comparison)?;
     let mut moved: Vec<_> = measure
         .by_benchmark(comparison)
         .into_iter()
-        .filter(|&(_, values)| ANCHOR_FLOOR.is_cleared(values))
+        .filter(|&(_, values)| floor.is_cleared(values))
         .collect();
     moved.sort_by(|a, b| (b.1[HEAD] - b.1[BASE]).abs().total_cmp(&(a.1[HEAD] - a.1[BASE]).abs()));
     let (largest, values) = *moved.first()?;
@@ -112,7 +113,13 @@ fn drift_by_benchmark(
     })
 }
 
-fn drift_in_sums(comparison: &Comparison, anchors: &[(&str, Measure)]) -> Option<Drift> {
+fn drift_in_sums(
+    comparison: &Comparison,
+    anchors: &[(&str, Measure)],
+    floor: Floor,
+) -> Option<Drift> {
+    let [hint, lone] =
+        [HINT, LONE_ANCHOR].map(|times| Floor { relative: floor.relative * times, ..floor });
     let [base, head] = [BASE, HEAD].map(|side| comparison.run(side));
     let anchors: Vec<(&str, [f64; 2])> = anchors
         .iter()
@@ -129,15 +136,13 @@ fn drift_in_sums(comparison: &Comparison, anchors: &[(&str, Measure)]) -> Option
         values().all(|values| floor.is_cleared(values)).then(|| shared_direction(values()))?
     };
     let direction = if files.is_none() && hashes.is_none() {
-        Some(all_move(ANCHOR_FLOOR)?)
+        Some(all_move(floor)?)
     } else {
         let by_files = files.map(|(base, head)| head.cmp(&base));
-        match all_move(HINT_FLOOR) {
+        match all_move(hint) {
             Some(by_anchors) => Some(by_anchors)
                 .filter(|&direction| by_files.is_none_or(|by_files| by_files == direction)),
-            None => {
-                by_files.filter(|_| values().all(|values| relative_change(values) < LONE_ANCHOR))
-            }
+            None => by_files.filter(|_| values().all(|values| !lone.is_cleared(values))),
         }
     };
 
@@ -149,7 +154,7 @@ fn drift_in_sums(comparison: &Comparison, anchors: &[(&str, Measure)]) -> Option
         ))
     });
     let hashes = hashes.map(|_| text!(Text::code(Fact::BENCHMARK_HASH), " changed"));
-    let moved = anchors.iter().filter(|&&(_, values)| HINT_FLOOR.is_cleared(values));
+    let moved = anchors.iter().filter(|&&(_, values)| hint.is_cleared(values));
     let moved = moved.map(|&(name, values)| {
         text!(format!("{name} are {}", ratio(values).map_or_else(String::new, ratio_text)))
     });

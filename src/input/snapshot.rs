@@ -14,7 +14,7 @@ use crate::model::{Key, Note, NoteKind, Run, Sample, Set, Span, Text, parse_coun
 pub const MAGIC: &str = "@pystats-diff-snapshot";
 const VERSION: u32 = 1;
 
-pub(super) fn recognises(head: &[u8]) -> bool {
+pub fn recognises(head: &[u8]) -> bool {
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(MAGIC));
     FINDER.find(head).is_some_and(|at| {
         let before = head[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));

@@ -29,6 +29,11 @@ pub trait Study {
     /// The body of the full view. Every counter has a place in it.
     fn sections(&self, tables: &Tables) -> Vec<Section>;
 
+    /// The few rows that the first screen shows below the totals.
+    fn highlights(&self, _tables: &Tables) -> Vec<Block> {
+        Vec::new()
+    }
+
     /// The key that a user means by another spelling.
     fn spell(&self, _text: &str) -> Option<Key> {
         None

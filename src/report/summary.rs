@@ -45,6 +45,9 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
         ));
     }
     blocks.extend(totals_table(report, totals.iter().map(|total| (total.label, total))));
+    if report.filters.is_empty() {
+        blocks.extend(report.study.highlights(&report.tables()));
+    }
     blocks.extend(unattributed(report));
     blocks.extend(movers(report));
     blocks.push(Block::List(sides(report).chain(items(remarks, Mark::Plain)).collect()));

@@ -177,6 +177,14 @@ impl Study for PystatsStudy {
         sections::all(self, *tables)
     }
 
+    fn highlights(&self, tables: &Tables) -> Vec<Block> {
+        if self.comparison.is_pair() {
+            Vec::new()
+        } else {
+            sections::least_specialized(self, *tables)
+        }
+    }
+
     fn spell(&self, text: &str) -> Option<Key> {
         Some(spelling::spell(text).key)
     }

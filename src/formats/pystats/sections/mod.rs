@@ -9,13 +9,13 @@ mod tier2;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::catalogue;
+use super::catalogue::{self, EXECUTIONS, MISSES, key_of};
 use super::spelling::FREE_FORM;
 use super::study::PystatsStudy;
 use crate::compare::Row;
-use crate::document::Block;
-use crate::model::{Key, Text, text};
-use crate::report::{Section, Tables, label_from_field};
+use crate::document::{Block, Cell, Column, Figure, Precision};
+use crate::model::{HEAD, Key, Text, text};
+use crate::report::{Order, Section, Tables, index_label, label_from_field};
 
 const EXECUTION_COUNTS: &str = "Execution counts";
 const SPECIALIZATION: &str = "Specialization stats";
@@ -65,6 +65,24 @@ impl<'a> Sheet<'a> {
     fn unknown_in(&self, section: Option<&'static str>) -> &[&'a Row] {
         self.unknown.get(&section).map_or(&[], Vec::as_slice)
     }
+}
+
+/// For one run: the generic instructions that run most, and their families' misses.
+pub fn least_specialized(study: &PystatsStudy, tables: Tables) -> Vec<Block> {
+    let comparison = &study.comparison;
+    let rows: Vec<&Row> =
+        comparison.shaped(EXECUTIONS).filter(|row| study.is_generic(row.key.index())).collect();
+    let total = Tables::sum(rows.iter().copied());
+    let misses = |row: &Row| {
+        let misses = comparison.counts(&key_of(MISSES, row.key.index()))[HEAD];
+        misses.map_or(Cell::Empty, |misses| Cell::Value(Figure::count(misses), Precision::Rounded))
+    };
+    let table = tables
+        .of("Most often unspecialized", Order::ChangesFirst)
+        .rounded()
+        .limit(5)
+        .share_of(|_| total);
+    table.column(Column::right("Misses"), misses).build(rows, index_label)
 }
 
 /// The tables of one instruction: its family's counters, and its neighbours.
