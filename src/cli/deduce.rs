@@ -1,10 +1,58 @@
 //! `pystats-diff deduce`.
 
-use super::Outcome;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Outcome, output};
+use crate::formats::gimp::{self, DeducedLog, Deduction, Ending};
+use crate::input::unpack::decoded;
+use crate::input::{Problem, Source};
 
 #[derive(Debug, clap::Args)]
-pub struct DeduceArgs {}
+#[command(after_help = "Example:\n  pystats-diff deduce < gimp-performance.log > deduced.log")]
+pub struct DeduceArgs {
+    /// A log as GIMP writes it, or an expanded one [default: standard input]
+    #[arg(value_name = "LOG")]
+    log: Option<PathBuf>,
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    deduction: Deduction,
+}
 
-pub fn run(_args: &DeduceArgs) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not built yet")
+pub fn run(args: &DeduceArgs) -> Result<Outcome> {
+    ensure!(
+        args.log.is_some() || !io::stdin().is_terminal(),
+        "name a GIMP or PIKA performance log, or pipe one in"
+    );
+    let path = args.log.as_deref().unwrap_or(Path::new("-"));
+    output::check_outputs(args.output.as_deref(), &[path])?;
+    let log = read(path, args.deduction)
+        .map_err(|problem| problem.in_file(Source::new(path, path.into())))?;
+    if log.ending == Ending::InsideSample {
+        super::tell("note: the log is cut off inside its last sample, which is left as it is");
+    }
+    match args.output.as_deref().filter(|path| *path != Path::new("-")) {
+        Some(path) => output::replace_file(path, |file| Ok(log.write(file)?))?,
+        None => output::quiet_if_closed(log.write(&mut io::stdout().lock()))
+            .context("cannot write to stdout")?,
+    }
+    Ok(Outcome::Done)
+}
+
+fn read(path: &Path, rule: Deduction) -> Result<DeducedLog, Problem> {
+    let content: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut content = decoded(content);
+    let mut head = Vec::new();
+    content.by_ref().take(4096).read_to_end(&mut head)?;
+    if !gimp::is_log(&head) {
+        let message = "is no GIMP or PIKA performance log; if it is compressed, unpack it first";
+        return Err(Problem::new(message));
+    }
+    DeducedLog::new(&mut head.as_slice().chain(content), rule)
 }

@@ -23,6 +23,5 @@ pub trait Format: FileKind {
 
 /// In the order in which they are tried. Any text can be a pystats dump, so that comes last.
 pub fn all(deduction: gimp::Deduction) -> Vec<Box<dyn Format>> {
-    let _ = deduction;
-    vec![Box::new(stm::Stm), Box::new(pystats::Pystats)]
+    vec![Box::new(stm::Stm), Box::new(gimp::Gimp(deduction)), Box::new(pystats::Pystats)]
 }

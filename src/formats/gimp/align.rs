@@ -1,0 +1,148 @@
+//! Makes two runs comparable: in their names, their lengths and what they could measure.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::keys::{self, group};
+use super::variables;
+use crate::compare::{Basis, Comparison, RowId};
+use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Text, text};
+use crate::report::Tables;
+
+/// Profiles differ for that reason alone once the sides' shares of unnamed stacks differ this much.
+const UNNAMED_GAP: f64 = 0.25;
+
+/// Gives the base's libraries and threads the head's names, where only a version tells them apart.
+pub fn match_names(base: &mut Run, head: &Run) -> Option<Note> {
+    let mut pairs = BTreeSet::new();
+    for groups in [["library", "function"].as_slice(), &["thread"]] {
+        let is_named = |key: &Key| groups.contains(&group(key));
+        let [old, new] = [&*base, head].map(|run| {
+            let mut by_stem: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+            for key in run.keys.iter().filter(|key| is_named(key)) {
+                by_stem.entry(stem(key.index())).or_default().insert(key.index().to_owned());
+            }
+            by_stem.retain(|_, names| names.len() == 1);
+            by_stem
+        });
+        let renames: BTreeMap<&str, &str> = (old.iter())
+            .filter_map(|(stem, old)| Some((&**old.first()?, &**new.get(stem)?.first()?)))
+            .filter(|(old, new)| old != new)
+            .collect();
+        base.rekey(|key| {
+            let name = renames.get(key.index()).filter(|_| is_named(key))?;
+            Some(key.with_indexes([name, key.indexes()[1]]))
+        });
+        pairs.extend(
+            renames.iter().map(|(&old, &new)| text!(Text::code(old), " as ", Text::code(new))),
+        );
+    }
+    let more = (pairs.len() > 5).then(|| text!(format!("{} more", pairs.len() - 5)));
+    let list = Text::list(pairs.into_iter().take(5).chain(more));
+    (!list.is_empty()).then(|| Note::new(NoteKind::Names, text!("Counted the base's ", list, ".")))
+}
+
+/// `libgimpbase` for `libgimpbase-2.0.so.0`, `libgimpbase-3.0-0.dll` and `libpikabase-3.0.so`.
+fn stem(name: &str) -> String {
+    let name = name.to_lowercase().replace("pika", "gimp");
+    let mut stem = name.as_str();
+    // A thread's name is cut at 15 bytes, which can leave a last part empty.
+    while let Some((before, last)) = stem.rsplit_once(['.', '-'])
+        && (["so", "dll", "exe", "dylib"].contains(&last)
+            || last.bytes().all(|b| b.is_ascii_digit()))
+    {
+        stem = before;
+    }
+    // A plain number tells `worker-1` from `worker-2`, and is no version.
+    if name[stem.len()..].contains('.') { stem.to_owned() } else { name }
+}
+
+/// What a log does not mention took no time, provided that it has backtraces.
+pub fn fill_zeros(comparison: &mut Comparison) {
+    let has_threads = comparison.counts(keys::THREAD_SAMPLES).map(|count| count.is_some());
+    let others = comparison.counts(keys::fill(keys::MARKER, [keys::OTHER_MARKERS, ""]).as_str());
+    for shape in 0..comparison.shapes().len() {
+        comparison.fill_zeros(shape, |key, side| match group(key) {
+            "thread" | "library" | "function" => has_threads[side],
+            "marker" => others[side].is_none(),
+            _ => false,
+        });
+    }
+}
+
+/// Each side's share of running stacks whose innermost address has no library.
+pub fn unnamed_shares(comparison: &Comparison) -> [f64; 2] {
+    let unnamed = keys::fill(keys::LIBRARY_EXCLUSIVE.samples, [keys::UNKNOWN_LIBRARY, ""]);
+    Tables::shares(comparison.counts(unnamed.as_str()), comparison.counts(keys::STACKS))
+        .map(Option::unwrap_or_default)
+}
+
+/// Says where an address map is missing, and keeps that from passing for a change.
+pub fn mark_unnamed_profiles(comparison: &mut Comparison) {
+    let shares = unnamed_shares(comparison);
+    for side in (0..comparison.runs().len()).filter(|&side| shares[side] >= UNNAMED_GAP) {
+        let clause = format!(
+            "{:.0}% of the running stacks end at an address that the log does not name. GIMP writes names when recording stops, or as it goes in a progressive log.",
+            shares[side] * 100.0
+        );
+        let note = Note::new(NoteKind::Unreliable, comparison.about(side, clause.into()));
+        comparison.notes.push(note);
+    }
+    if (shares[BASE] - shares[HEAD]).abs() >= UNNAMED_GAP {
+        for id in rows_where(comparison, |key| matches!(group(key), "library" | "function")) {
+            comparison.row_mut(id).annotate(Basis::Incomparable, "one side lacks names");
+        }
+    }
+}
+
+/// Whether a counter grows with the number of samples taken.
+pub fn counts_samples(key: &Key) -> bool {
+    let is_own_count = [keys::SAMPLES, keys::MARKERS].contains(&key.as_str());
+    !is_own_count && !key.as_str().ends_with("_ns") && !matches!(group(key), "var" | "marker")
+}
+
+/// Scales the side with fewer samples up, since scaling down would round small counts to zero.
+pub fn equalize_samples(comparison: &mut Comparison) {
+    let [Some(base @ 1..), Some(head @ 1..)] = comparison.counts(keys::SAMPLES) else { return };
+    if base == head {
+        return;
+    }
+    let side = if base < head { "base" } else { "head" };
+    let note = Text::from(format!("the {side} is scaled to as many samples"));
+    for id in rows_where(comparison, counts_samples) {
+        let row = comparison.row_mut(id);
+        if let Some([in_base, in_head]) = row.comparable() {
+            let scaled = |count, own| divide(Count::saturating_mul(count, base.max(head)), own);
+            let counts = [scaled(in_base, base), scaled(in_head, head)];
+            row.annotate(Basis::Corrected(counts), note.clone());
+        }
+    }
+}
+
+/// The peaks of several logs add up to nothing real, so reports show their mean.
+pub fn average_variables(comparison: &mut Comparison) {
+    for id in rows_where(comparison, |key| group(key) == "var") {
+        let key = &comparison.row(id).key;
+        let logs_key = keys::fill(variables::LOGS, key.indexes());
+        let logs = comparison.counts(logs_key.as_str()).map(|logs| logs.unwrap_or(1).max(1));
+        if *key == logs_key || logs == [1, 1] {
+            continue;
+        }
+        let row = comparison.row_mut(id);
+        match row.comparable() {
+            Some(sums) => {
+                let means = [BASE, HEAD].map(|side| divide(sums[side], logs[side]));
+                row.annotate(Basis::Corrected(means), "a sum over logs, which reports average");
+            }
+            None => row.annotate(Basis::Raw, "a sum over logs"),
+        }
+    }
+}
+
+/// Rounds to the nearest count.
+pub fn divide(sum: Count, parts: Count) -> Count {
+    sum.saturating_add(parts / 2) / parts.max(1)
+}
+
+fn rows_where(comparison: &Comparison, is_wanted: impl Fn(&Key) -> bool) -> Vec<RowId> {
+    comparison.rows().filter(|row| is_wanted(&row.key)).map(|row| row.id).collect()
+}
