@@ -43,7 +43,7 @@ runs:
       shell: bash
       run: |
         # Away from the workspace, whose rust-toolchain.toml and .cargo would apply.
-        cd "$GITHUB_ACTION_PATH"
+        cd "$GITHUB_ACTION_PATH" || exit
         cargo install --locked --path . --root "$RUNNER_TEMP/pystats-diff"
 
     - name: Compare and comment

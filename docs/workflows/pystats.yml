@@ -1,0 +1,60 @@
+# Builds a pull request and its base, runs both, and comments with what changed.
+name: pystats
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+# An older run must not finish last and overwrite the comment.
+concurrency:
+  group: pystats-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      # These get a read-only token, so pystats-comment.yml posts for them.
+      READ_ONLY: ${{ github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]' }}
+    steps:
+      - name: Install pystats-diff
+        run: cargo install --locked --git https://github.com/OWNER/pystats-diff
+
+      # The pull request merged into its base. The first parent is that base.
+      - uses: actions/checkout@v5
+        with:
+          path: head
+          fetch-depth: 2
+          persist-credentials: false
+
+      - name: Build both sides
+        run: |
+          git -C head worktree add --detach ../base HEAD^1
+          for side in base head; do
+            (cd "$side" && ./configure --enable-pystats && make -j"$(nproc)")
+          done
+
+      # Replace the script with your workload.
+      - name: Run both sides
+        run: |
+          pystats-diff run base/python head/python --save stats --view summary \
+            -- base/Tools/scripts/var_access_benchmark.py
+
+      - if: env.READ_ONLY == 'true'
+        uses: actions/upload-artifact@v4
+        with:
+          name: pystats
+          path: stats
+
+      - uses: OWNER/pystats-diff@main
+        with:
+          base: stats/base.pystats
+          head: stats/head.pystats
+          base-label: ${{ github.base_ref }}
+          head-label: ${{ github.head_ref }}
+          fail-on: regression
+          dry-run: ${{ env.READ_ONLY }}
+          executable: pystats-diff
