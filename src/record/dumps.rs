@@ -1,0 +1,92 @@
+//! Takes a command's dumps out of the dump folder, and adds them up.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::Interpreter;
+use super::folder::Watch;
+use crate::input;
+use crate::model::{Fact, Run};
+
+/// Reads one dump.
+pub type Load<'a> = &'a dyn Fn(&Path) -> Result<Run>;
+
+/// The dumps of one execution of a command.
+pub struct Dumps {
+    pub count: usize,
+    /// How many new files were not the command's, and so stayed in the dump folder.
+    pub foreign: usize,
+    /// `None` if there was no dump.
+    pub sum: Result<Option<Run>>,
+    /// The files last as long as this.
+    store: TempDir,
+}
+
+impl Dumps {
+    /// Takes every dump, even after one that cannot be read.
+    pub fn take(watch: &Watch, python: Option<&Interpreter>, load: Load) -> Result<Self> {
+        let arrivals = watch.arrivals()?;
+        let store = match temporary_folder() {
+            Ok(store) => store,
+            Err(error) => {
+                arrivals.dumps.iter().for_each(|path| drop(fs::remove_file(path)));
+                return Err(error);
+            }
+        };
+        let mut dumps = Self { count: 0, foreign: arrivals.foreign, sum: Ok(None), store };
+        for path in arrivals.dumps {
+            let dump = load(&path);
+            if dump.as_ref().is_ok_and(|dump| python.is_some_and(|own| !own.may_have_written(dump)))
+            {
+                dumps.foreign += 1;
+                continue;
+            }
+            let copied =
+                fs::copy(&path, dumps.store.path().join(path.file_name().unwrap_or_default()));
+            let moved = copied.and(fs::remove_file(&path));
+            dumps.count += 1;
+            dumps.sum = dumps.sum.and_then(|sum| {
+                moved.with_context(|| format!("{}: cannot be moved", path.display()))?;
+                add(sum, &path, dump).map(Some)
+            });
+        }
+        Ok(dumps)
+    }
+
+    /// Keeps the files for good, and says where.
+    pub fn keep(&mut self) -> PathBuf {
+        self.store.disable_cleanup(true);
+        self.store.path().to_owned()
+    }
+}
+
+/// What is wrong with the dumps of one execution.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(
+        "wrote a dump that cannot be read; was a process killed as it ended, or is the disk full?"
+    )]
+    Unreadable,
+    #[error(
+        "was followed by dumps of different Python versions; pass --python to say whose are wanted"
+    )]
+    Mixed,
+}
+
+fn add(sum: Option<Run>, path: &Path, dump: Result<Run>) -> Result<Run> {
+    // The reader's advice is about files that the user can still mend.
+    let mut dump = dump.map_err(|_| Fault::Unreadable)?;
+    // Both come from the file's random name.
+    dump.label.clear();
+    dump.provenance.remove(Fact::FOLDER);
+    let Some(mut sum) = sum else { return Ok(dump) };
+    input::merge(&mut sum, vec![(path, dump)]).map_err(|_| Fault::Mixed)?;
+    Ok(sum)
+}
+
+pub fn temporary_folder() -> Result<TempDir> {
+    TempDir::with_prefix("pystats-diff-").context("cannot make a temporary folder; check TMPDIR")
+}

@@ -1,0 +1,141 @@
+//! What an interpreter says about itself.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::formats::pystats::Table;
+use crate::model::{Fact, NameTable, Run};
+
+const SCRIPT: &str = include_str!("probe.py");
+const ANSWER_MARK: &str = "pystats-diff probe: ";
+/// The file that defines the failure kinds.
+const SPECIALIZER: &str = "Python/specialize.c";
+
+/// In a run's provenance: a checksum that changes when the interpreter is built again.
+pub const BUILD: &str = "build";
+
+#[derive(Debug, Deserialize)]
+struct Answer {
+    has_stats: bool,
+    /// `sys.version`, which includes the time of the build.
+    version: String,
+    /// As `git describe --all --dirty` gives it.
+    branch: String,
+    commit: String,
+    configure: String,
+    executable: PathBuf,
+    sources: Vec<PathBuf>,
+    opcodes: NameTable,
+    specialized: NameTable,
+}
+
+/// A build with `--enable-pystats`.
+#[derive(Debug)]
+pub struct Interpreter {
+    pub path: PathBuf,
+    answer: Answer,
+    checksum: u32,
+    /// One of its dumps.
+    pub(super) sample: Option<Run>,
+}
+
+pub(super) fn command(python: &Path) -> Command {
+    let mut command = Command::new(python);
+    command.args(["-B", "-X", "pystats", "-c", SCRIPT]);
+    command
+}
+
+/// Such as `python`, `python3.13t` or `python_d.exe`.
+pub fn is_named_like_python(program: &Path) -> bool {
+    let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let rest = name.trim_end_matches(".exe").strip_prefix("python");
+    rest.is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || "._dt".contains(c)))
+}
+
+impl Interpreter {
+    /// From the output of [`command`].
+    pub(super) fn new(path: &Path, output: &str) -> Result<Self> {
+        let answer = output.lines().find_map(|line| line.strip_prefix(ANSWER_MARK));
+        let answer: Answer =
+            answer.and_then(|json| serde_json::from_str(json).ok()).with_context(|| {
+                format!("{}: does not answer like a Python interpreter", path.display())
+            })?;
+        ensure!(
+            answer.has_stats,
+            "{}: was built without --enable-pystats; build it with `./configure --enable-pystats && make`, or name a build that was",
+            path.display()
+        );
+        let mut checksum = flate2::Crc::new();
+        checksum.update(answer.version.as_bytes());
+        checksum.update(&fs::read(&answer.executable).unwrap_or_default());
+        Ok(Self { path: path.to_owned(), answer, checksum: checksum.sum(), sample: None })
+    }
+
+    fn release(&self) -> &str {
+        self.answer.version.split_whitespace().next().unwrap_or_default()
+    }
+
+    pub fn branch(&self) -> Option<&str> {
+        let described = self.answer.branch.as_str();
+        let name =
+            ["heads/", "tags/", "remotes/"].iter().find_map(|kind| described.strip_prefix(kind));
+        Some(name.unwrap_or(described)).filter(|name| !name.is_empty())
+    }
+
+    /// 3.11 always counts, and `PYTHONSTATS` came with 3.13.
+    pub(super) fn needs_option_to_count(&self) -> bool {
+        self.release().starts_with("3.12.")
+    }
+
+    pub(super) fn build(&self) -> String {
+        format!("{:08x}", self.checksum)
+    }
+
+    /// The tree that it was built from, or why that cannot be trusted.
+    pub fn source(&self) -> Result<&Path, String> {
+        let is_its_tree = |tree: &&PathBuf| {
+            let version = fs::read_to_string(tree.join("Include/patchlevel.h"));
+            tree.is_absolute()
+                && tree.join(SPECIALIZER).is_file()
+                && version.is_ok_and(|header| header.contains(&format!("\"{}\"", self.release())))
+        };
+        let tree = self.answer.sources.iter().find(is_its_tree);
+        let tree = tree.ok_or("its source folder was not found")?;
+        let specializer = tree.join(SPECIALIZER);
+        let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+        if modified(&specializer) > modified(&self.answer.executable) {
+            return Err(format!("{} has changed since it was built", specializer.display()));
+        }
+        Ok(tree)
+    }
+
+    /// A build flags the same instructions as specializable, whatever it ran.
+    pub(super) fn may_have_written(&self, dump: &Run) -> bool {
+        self.sample.as_ref().is_none_or(|own| Table::Flagged.of(own) == Table::Flagged.of(dump))
+    }
+
+    /// Gives a run this build's tables and provenance.
+    pub(super) fn describe(&self, run: &mut Run) {
+        Table::Opcodes.set(run, self.answer.opcodes.clone());
+        Table::Specialized.set(run, self.answer.specialized.clone());
+        let is_feature = |flag: &&str| {
+            ["--enable-", "--disable-", "--with"].iter().any(|start| flag.starts_with(start))
+                && *flag != "--enable-pystats"
+        };
+        let flags: Vec<&str> = self.answer.configure.split('\'').filter(is_feature).collect();
+        let facts = [
+            (Fact::RELEASE, self.release()),
+            (Fact::COMMIT, &self.answer.commit),
+            (Fact::BRANCH, self.branch().unwrap_or_default()),
+            (Fact::BUILD_FLAGS, &flags.join(" ")),
+            (BUILD, &self.build()),
+        ];
+        for (name, value) in facts.into_iter().filter(|(_, value)| !value.is_empty()) {
+            run.provenance.insert(name.to_owned(), value.to_owned());
+        }
+    }
+}
