@@ -135,6 +135,7 @@ impl<'a> Draft<'a> {
         let reasons = [shown(Effect::Better), shown(Effect::Worse)];
         let is_needed = |signal: &Signal| {
             signal.role == Role::Total
+                || is_judged_variant(signal)
                 || reasons.iter().flatten().any(|reason| std::ptr::eq(*reason, signal))
         };
         leads.retain(|signal| {
@@ -143,9 +144,7 @@ impl<'a> Draft<'a> {
                 || signal.events() >= most_events * MINOR_SIGNAL
         });
 
-        let explained = leads
-            .iter()
-            .find(|signal| signal.role == Role::Variant && signal.direction != Direction::Neutral);
+        let explained = leads.iter().find(|signal| is_judged_variant(signal));
         let cause = causes
             .into_iter()
             .find(|cause| explained.is_some_and(|signal| cause.change() * signal.change() > 0.0));
@@ -174,6 +173,11 @@ impl<'a> Draft<'a> {
             signals,
         }
     }
+}
+
+/// The way of doing a group's work that one wants more or less of.
+fn is_judged_variant(signal: &Signal) -> bool {
+    signal.role == Role::Variant && signal.direction != Direction::Neutral
 }
 
 fn effect_of(signals: &[&Signal]) -> Effect {

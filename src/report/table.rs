@@ -79,9 +79,9 @@ impl<'a> Tables<'a> {
     }
 
     pub fn tally_of(self, changed: usize, all: usize, noun: &str) -> Text {
-        let all = counted(all, noun);
+        let (is_empty, all) = (all == 0, counted(all, noun));
         text!(match changed {
-            _ if !self.comparison.is_pair() => all,
+            _ if !self.comparison.is_pair() || is_empty => all,
             0 => format!("{all}, none changed"),
             _ => format!("{} of {all} changed", Figure::count(changed).exact()),
         })

@@ -21,9 +21,15 @@ pub fn align(runs: &mut [Run; 2], changes: &Changes) -> UopOrigins {
         .enumerate()
         .filter(|&(side, _)| has_suffixes[side] && !has_suffixes[1 - side])
     {
+        let all: Set<&str> = run
+            .keys
+            .iter()
+            .flat_map(|key| key.indexes().into_iter().take(uop_indexes(key)))
+            .collect();
         let stripped =
-            uops[side].iter().map(|uop| (uop.clone(), without_register_suffix(uop).to_owned()));
-        rename_uops(run, &stripped.filter(|(from, to)| from != to).collect(), &mut origins);
+            all.into_iter().map(|uop| (uop.to_owned(), without_register_suffix(uop).to_owned()));
+        let renames = stripped.filter(|(from, to)| from != to).collect();
+        rename_uops(run, &renames, &mut origins);
         uops[side] = uops_of(run);
     }
     for (side, run) in

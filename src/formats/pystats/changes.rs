@@ -51,9 +51,14 @@ impl Vocabulary {
     }
 
     /// Whether `new` has a change that `self` lacks.
-    fn is_before(&self, new: &Self, version: Version, witness: &str) -> bool {
+    ///
+    /// A run of that very version may just not have run the witness. It is a pre-release from before
+    /// the change only if it `has_old_name`.
+    fn is_before(&self, new: &Self, version: Version, witness: &str, has_old_name: bool) -> bool {
         let by_version = *self.releases.end() < version && version <= *new.releases.start();
-        let could_differ = *self.releases.start() <= version && version <= *new.releases.end();
+        let oldest = *self.releases.start();
+        let could_differ = (oldest < version || (oldest == version && has_old_name))
+            && version <= *new.releases.end();
         by_version
             || (could_differ && !witness.is_empty() && new.has(witness) && !self.has(witness))
     }
@@ -95,13 +100,16 @@ impl Changes {
             crosses_versions: a.end() < b.start() || b.end() < a.start(),
             ..Self::default()
         };
+        let mut last_folded = [None; 2];
         for [version, relation, name, target, witness] in rows() {
             let version = Version::named(version);
             let own_witness = if witness == "=" { name } else { witness };
             for old in [BASE, HEAD] {
+                let has_old_name =
+                    matches!(relation, "rename" | "merge") || last_folded[old] == version;
                 let applies = |witness: &str| {
                     version.is_some_and(|version| {
-                        sides[old].is_before(&sides[1 - old], version, witness)
+                        sides[old].is_before(&sides[1 - old], version, witness, has_old_name)
                     })
                 };
                 match relation {
@@ -128,6 +136,7 @@ impl Changes {
                         });
                         for (from, to) in renames {
                             changes.rename(old, from, to, relation == "merge");
+                            last_folded[old] = version;
                         }
                     }
                     _ => {}

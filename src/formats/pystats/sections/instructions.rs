@@ -8,6 +8,9 @@ use crate::formats::pystats::signals::instruction_totals;
 use crate::model::{Map, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
 
+/// A table this short shows its unchanged rows too.
+const FEW_ROWS: usize = 20;
+
 impl Sheet<'_> {
     pub(super) fn execution_counts(&self) -> Section {
         let rows = self.rows(EXECUTIONS);
@@ -50,12 +53,8 @@ impl Sheet<'_> {
                 Cell::Share(Tables::shares(misses.reliable(), row.reliable()))
             })
         };
-        let table = self
-            .tables
-            .of(subject, Order::ChangesOnly)
-            .limit(1500)
-            .share_of(|_| total)
-            .cumulative();
+        let order = if rows.len() > FEW_ROWS { Order::ChangesOnly } else { Order::ChangesFirst };
+        let table = self.tables.of(subject, order).limit(1500).share_of(|_| total).cumulative();
         table.column(Column::right("Miss rate"), miss_rate).build(rows.iter().copied(), index_label)
     }
 
