@@ -1,9 +1,23 @@
 //! Tests of the `pystats-diff` command, run as users run it.
 
+mod aligning;
+mod bad_input;
 mod comment;
+mod dumps;
+mod explain;
+mod findings;
+mod gates;
 mod gimp;
+mod golden;
+mod outputs;
+mod peer;
 mod printer;
+mod properties;
+mod published;
+mod reading;
 mod record;
 mod screens;
+mod snapshots;
 mod stm;
 mod support;
+mod unknown_counters;

@@ -1,0 +1,187 @@
+//! Same work, noise, and what is said about a change.
+
+use serde_json::{Value, json};
+
+use crate::dumps::*;
+use crate::support::*;
+
+fn list<'a>(report: &'a Value, name: &str) -> &'a [Value] {
+    report[name].as_array().unwrap()
+}
+
+#[test]
+fn a_known_regression_is_the_one_finding() {
+    let report = json(&[V3_13, REGRESSED]);
+    let first = &list(&report, "findings")[0];
+    assert_eq!([&first["title"], &first["effect"]], ["BINARY_OP", "worse"]);
+    assert_eq!(first["benchmarks"], json!(["nbody", "raytrace"]));
+    for part in ["opcode[BINARY_OP].execution_count", "BINARY_OP_MULTIPLY_FLOAT", "MULTIPLY_OTHER"]
+    {
+        assert_contains(&first["keys"].to_string(), part);
+    }
+    assert_eq!(json(&[REGRESSED, V3_13])["findings"][0]["effect"], "better");
+}
+
+#[test]
+fn a_rerun_has_no_finding_and_says_so() {
+    assert_contains(
+        &stdout(&[V3_13, RERUN, "--view", "summary"]),
+        "**No change clears the noise.** Same workload",
+    );
+}
+
+#[test]
+fn a_change_of_vocabulary_is_no_change_of_work() {
+    let report = json(&[V3_13, V3_14]);
+    let findings = report["findings"].to_string();
+    assert_contains(&findings, "BINARY_OP_EXTEND");
+    for name in [
+        "LOAD_FAST",
+        "LOAD_CONST",
+        "LOAD_SMALL_INT",
+        "RETURN_",
+        "JUMP_BACKWARD",
+        "POP_ITER",
+        "RESUME",
+    ] {
+        assert!(!findings.contains(name), "{name} in {findings}");
+    }
+    assert_eq!(notes(&report, "workload"), "");
+}
+
+#[test]
+fn switching_tier_2_on_is_one_story_and_no_regression() {
+    let report = json(&[V3_13, V3_13_TIER2]);
+    assert_eq!(
+        list(&report, "findings")
+            .iter()
+            .map(|finding| [&finding["title"], &finding["effect"]])
+            .collect::<Vec<_>>(),
+        [["Totals", "neutral"]]
+    );
+    assert_contains(&notes(&report, "build"), "Only the head ran tier 2");
+}
+
+#[test]
+fn benchmarks_that_one_side_lacks_or_ran_more_often_are_left_out() {
+    let scratch = Scratch::new();
+    let report = json(&[V3_13, &suite(&scratch, "head", RERUN, &["nbody", "chaos", "chaos"])]);
+    assert_eq!(report["base"]["benchmarks"], json!(["nbody"]));
+    assert_contains(
+        &notes(&report, "workload"),
+        "`chaos` (file counts differ) and `raytrace` (only in the base)",
+    );
+    assert!(list(&report, "findings").is_empty() && list(&report, "unattributed").is_empty());
+    assert!(report["counters"] == json(&[V3_13, RERUN, "--benchmark", "nbody"])["counters"]);
+}
+
+#[test]
+fn a_suite_of_one_benchmark_is_still_that_benchmark() {
+    let scratch = Scratch::new();
+    let report = json(&[V3_13, &suite(&scratch, "head", RERUN, &["nbody"])]);
+    assert_eq!(report["base"]["benchmarks"], json!(["nbody"]));
+    assert_contains(&error(&[V3_13, RERUN, "--benchmark", "nbdy"]), "did you mean `nbody`?");
+}
+
+#[test]
+fn a_lost_benchmark_in_sums_is_no_win() {
+    let scratch = Scratch::new();
+    let head = flat(&scratch, "head", RERUN, &["nbody", "chaos"]);
+    let report = json(&[V3_13, &head]);
+    assert_contains(&notes(&report, "workload"), "from 3 to 2");
+    assert_contains(&notes(&report, "input"), "Compared the sums");
+    assert!(list(&report, "findings").is_empty());
+    assert!(list(&report, "unattributed").len() > 3);
+    assert!(list(&report, "unattributed").iter().all(|change| change["effect"] == "neutral"));
+
+    let overridden = json(&[V3_13, &head, "--assume-same-workload"]);
+    assert_eq!(notes(&overridden, "workload"), "");
+    assert_contains(&overridden["findings"].to_string(), "better");
+}
+
+#[test]
+fn a_rise_despite_lost_work_is_still_a_regression() {
+    let scratch = Scratch::new();
+    let report = json(&[
+        &flat(&scratch, "base", V3_13, &BENCHMARKS),
+        &flat(&scratch, "head", REGRESSED, &["nbody", "raytrace"]),
+    ]);
+    assert_eq!(
+        [&report["findings"][0]["title"], &report["findings"][0]["effect"]],
+        ["BINARY_OP", "worse"]
+    );
+}
+
+#[test]
+fn start_up_in_one_sides_counts_is_a_different_workload() {
+    assert_contains(&notes(&json(&[V3_11, V3_13]), "workload"), "Python calls differ");
+}
+
+#[test]
+fn a_finding_must_clear_the_measured_spread_and_the_floor() {
+    let scratch = Scratch::new();
+    let run = |count: u64| {
+        scratch.write(
+            &format!("{count}.txt"),
+            format!(
+                "opcode[NOP].execution_count: 90000000\nopcode[CALL].execution_count: {count}\n"
+            ),
+        )
+    };
+    let findings = |[base, again, head]: [u64; 3]| {
+        list(&json(&[&run(base), &run(head), "--base-repeat", &run(again)]), "findings").len()
+    };
+    assert_eq!(findings([100_000, 101_000, 150_000]), 1);
+    assert_eq!(findings([100_000, 140_000, 150_000]), 0);
+    assert_eq!(findings([100_000, 100_000, 101_000]), 0);
+    assert_eq!(
+        counts(
+            &json(&[&run(7), &run(8), "--base-repeat", &run(9)]),
+            "opcode[CALL].execution_count"
+        ),
+        [Some(7), Some(8)]
+    );
+}
+
+#[test]
+fn a_repeat_that_lost_a_benchmark_is_not_taken_for_noise() {
+    let scratch = Scratch::new();
+    let report = json(&[
+        V3_13,
+        REGRESSED,
+        "--head-repeat",
+        &suite(&scratch, "again", REGRESSED, &["chaos", "raytrace"]),
+    ]);
+    assert_eq!(report["findings"][0]["effect"], "worse");
+    assert_contains(&notes(&report, "skipped"), "left out 1 repeat");
+}
+
+#[test]
+fn no_view_claims_speed_or_significance() {
+    for view in ["summary", "comment", "release-notes", "full"] {
+        let text = stdout(&[V3_13, V3_14, "--view", view]).to_lowercase();
+        assert!(
+            !["faster", "slower", "significan"].iter().any(|word| text.contains(word)),
+            "{view}"
+        );
+    }
+}
+
+#[test]
+fn the_whole_sample_suite_tells_the_same_stories() {
+    let Some(dumps) = shared("data/dumps") else { return };
+    let compare = |head: &str| {
+        json(&[dumps.join("3.13.5").to_str().unwrap(), dumps.join(head).to_str().unwrap()])
+    };
+    let regressed = compare("3.13.5-no-float-multiply");
+    assert_eq!(list(&regressed, "findings").len(), 1);
+    assert_eq!(regressed["findings"][0]["benchmarks"], json!(["nbody", "raytrace"]));
+    assert!(
+        ["3.13.5-rerun-1", "3.13.5-rerun-2"]
+            .iter()
+            .all(|rerun| list(&compare(rerun), "findings").is_empty())
+    );
+    let versions = compare("3.14.7");
+    assert_contains(&versions["findings"].to_string(), "BINARY_OP_EXTEND");
+    assert_eq!(notes(&versions, "workload"), "");
+}
