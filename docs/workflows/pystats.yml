@@ -37,11 +37,11 @@ jobs:
             (cd "$side" && ./configure --enable-pystats && make -j"$(nproc)")
           done
 
-      # Replace the script with your workload.
+      # Replace what follows `--` with your workload.
       - name: Run both sides
         run: |
           pystats-diff run base/python head/python --save stats --view summary \
-            -- base/Tools/scripts/var_access_benchmark.py
+            -- -m ast base/Lib/typing.py
 
       - if: env.READ_ONLY == 'true'
         uses: actions/upload-artifact@v4
