@@ -26,7 +26,7 @@ mod unix {
     use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
     use nix::sys::signal::{SigHandler, Signal, kill, killpg, signal};
     use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-    use nix::unistd::Pid;
+    use nix::unistd::{Pid, setsid};
 
     use super::Stop;
 
@@ -43,7 +43,9 @@ mod unix {
             #[cfg(target_os = "linux")]
             let _ = nix::sys::prctl::set_child_subreaper(true);
             let unrelated = children();
-            let child = command.process_group(0).spawn()?;
+            // In a mere group, a password prompt would hang unseen. With no terminal it fails.
+            // SAFETY: `setsid` may be called between `fork` and `exec`.
+            let child = unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }.spawn()?;
             let group = Pid::from_raw(child.id().cast_signed());
             Ok((child, Self { group, unrelated }))
         }
@@ -58,8 +60,8 @@ mod unix {
             let members = Pid::from_raw(-self.group.as_raw());
             while reap(members).is_ok_and(|status| status != WaitStatus::StillAlive) {}
             // One that is reaped now may have left orphans, so it still counts this time.
-            let adopted = self.adopted().map(reap).count();
-            adopted == 0 && killpg(self.group, None).is_err()
+            let adopted: Vec<_> = self.adopted().map(reap).collect();
+            adopted.is_empty() && killpg(self.group, None).is_err()
         }
 
         pub fn stop(&self, _command: &mut Child, how: Stop) {

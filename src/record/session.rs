@@ -79,6 +79,13 @@ impl<'a> Session<'a> {
 
     /// Asks an interpreter about itself.
     pub fn probe(&self, python: &Path) -> Result<Interpreter> {
+        // A bare name is looked up in PATH, whatever the current folder holds.
+        ensure!(
+            !python.is_dir() || python.parent() == Some(Path::new("")),
+            "{}: is a folder; name the interpreter, such as {}",
+            python.display(),
+            python.join("python").display()
+        );
         let mut command = probe::command(python);
         command.stdin(Stdio::null());
         let (finished, mut dumps) = self.execute(command, Output::Hidden, None)?;

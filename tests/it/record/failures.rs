@@ -52,6 +52,7 @@ fn mistakes_are_refused_before_anything_runs() {
     for (words, cause) in [
         ("run main/python plain/python --", "plain/python: was built without --enable-pystats"),
         ("run main/python mian/python --", "mian/python: cannot be run"),
+        ("run ./main ./branch --", "such as ./main/python"),
         ("run main/python true --", "does not answer like a Python"),
         ("run main/python false --", "does not run as a Python"),
         ("run main/python branch/python -o no/out.md --", "cannot be written"),
