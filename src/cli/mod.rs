@@ -7,6 +7,8 @@ mod compare;
 mod convert;
 mod deduce;
 mod explain;
+#[cfg(test)]
+mod fuzz;
 mod gen_printer;
 mod load;
 mod output;

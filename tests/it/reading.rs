@@ -74,7 +74,7 @@ fn the_way_a_dump_was_saved_changes_nothing() {
     };
     let mut sorted: Vec<&str> = text.lines().collect();
     sorted.sort();
-    let forms: [(&str, Vec<u8>); 15] = [
+    let forms: [(&str, Vec<u8>); 16] = [
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("CR", text.replace('\n', "\r").into()),
         ("UTF-8 mark", format!("\u{feff}{text}").into()),
@@ -87,6 +87,7 @@ fn the_way_a_dump_was_saved_changes_nothing() {
         ("comments", each_line(&|key, count| format!("# was: 5\n{key}: {count} # see: 7\n"))),
         ("commas", each_line(&|key, count| format!("{key}: {}\n", grouped(count, ",")))),
         ("underscores", each_line(&|key, count| format!("{key}: {}\n", grouped(count, "_")))),
+        ("colours", each_line(&|key, count| format!("\u{1b}[31m{key}: {count}\u{1b}[0m\n"))),
         ("capitals", text.to_uppercase().into()),
         ("small letters", text.to_lowercase().into()),
         (

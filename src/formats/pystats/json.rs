@@ -146,7 +146,7 @@ impl File {
 
     fn add(&mut self, key: &str, value: &str) -> Result<(), String> {
         let spelled = spell(key);
-        let Some(count) = parse_count(value.strip_suffix(".0").unwrap_or(value)) else {
+        let Some(count) = count(value) else {
             self.skipped += 1;
             self.is_timings |= key == "benchmarks";
             let [key, value] = [key, value].map(Problem::quote);
@@ -170,6 +170,12 @@ impl File {
     }
 }
 
+/// Tools that rewrite JSON may quote a large number, or give it a decimal point.
+fn count(value: &str) -> Option<Count> {
+    parse_count(value)
+        .or_else(|| parse_count(value.strip_suffix(".0").unwrap_or(value.trim_matches('"'))))
+}
+
 /// serde borrows a `Cow` only as a field.
 #[derive(Deserialize)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -187,7 +193,12 @@ impl<'de> Visitor<'de> for &mut File {
         };
         while let Some(Name(key)) = map.next_key()? {
             match key.trim_ascii() {
-                "__nfiles__" => self.files = map.next_value()?,
+                "__nfiles__" => {
+                    let files = count(map.next_value::<&RawValue>()?.get())
+                        .and_then(|files| files.try_into().ok());
+                    self.files =
+                        Some(files.ok_or_else(|| A::Error::custom("`__nfiles__` is no count"))?);
+                }
                 "_defines" => self.failure_kinds = macros(map.next_value()?),
                 "_stats_defines" => self.eval_calls = macros(map.next_value()?),
                 "_specialized_instructions" => self.specialized = map.next_value()?,

@@ -17,6 +17,10 @@ pub enum Line {
 }
 
 pub fn parse_line(line: &str) -> Result<Line, Problem> {
+    // CI runners colour what a program writes to stderr.
+    let uncoloured =
+        line.contains('\u{1b}').then(|| anstream::adapter::strip_str(line).to_string());
+    let line = uncoloured.as_deref().unwrap_or(line);
     let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     if let Some(version) = line.strip_prefix(BEGIN_MARK) {
         return Ok(Line::Begin(version.trim().to_owned()));
