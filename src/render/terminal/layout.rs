@@ -1,6 +1,6 @@
 //! Fits a table's columns to a width, without losing a digit or a letter.
 //!
-//! As room shrinks, shares lose their bars, notes wrap and then move below their rows, long labels
+//! As room shrinks, notes wrap and then move below their rows, shares lose their bars, long labels
 //! take a line of their own, and at last the columns are dealt out to panels that repeat the labels.
 
 use super::grid::{BAR_WIDTH, Content, Grid};
@@ -10,7 +10,7 @@ pub const GAP: usize = 2;
 const NARROWEST_LABELS: usize = 8;
 /// Wider columns of words are notes, which can wrap or move.
 const WIDEST_FIXED_WORDS: usize = 16;
-const NARROWEST_WRAPPED_NOTE: usize = 32;
+const NARROWEST_WRAPPED_NOTE: usize = 30;
 const SHORTEST_SHARE_BAR: usize = 5;
 const LONGEST_BAR: usize = 24;
 
@@ -44,8 +44,14 @@ pub fn panels(grid: &Grid, width: usize) -> Vec<Panel> {
     let mut panels: Vec<Panel> =
         split(grid, &fixed, width).into_iter().map(|columns| panel(grid, columns, width)).collect();
     // Notes qualify the counts, which come first.
-    place_notes(&mut panels[0], grid, notes, width);
-    panels.iter_mut().for_each(|panel| add_bars(panel, grid, width));
+    if let [first, others @ ..] = panels.as_mut_slice() {
+        let least = |&note: &usize| GAP + measures[note].width.min(NARROWEST_WRAPPED_NOTE);
+        let for_notes: usize = notes.iter().map(least).sum();
+        let kept = if first.width() + for_notes <= width { for_notes } else { 0 };
+        add_bars(first, grid, width - kept);
+        place_notes(first, grid, notes, width);
+        others.iter_mut().for_each(|panel| add_bars(panel, grid, width));
+    }
     panels
 }
 
@@ -105,9 +111,9 @@ fn place_notes(panel: &mut Panel, grid: &Grid, notes: Vec<usize>, width: usize) 
 fn add_bars(panel: &mut Panel, grid: &Grid, width: usize) {
     let spare = width.saturating_sub(panel.width());
     let bars = panel.slots.iter().filter(|slot| slot.is_bar).count();
-    if bars > 0 {
+    if let Some(growth) = spare.checked_div(bars) {
         for slot in panel.slots.iter_mut().filter(|slot| slot.is_bar) {
-            slot.width = slot.width.max(LONGEST_BAR.min(slot.width + spare / bars));
+            slot.width = slot.width.max(LONGEST_BAR.min(slot.width + growth));
         }
     } else if spare >= GAP + SHORTEST_SHARE_BAR
         && grid.measures.iter().all(|of| of.content != Content::Bars)
