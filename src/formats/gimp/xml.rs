@@ -237,18 +237,28 @@ impl Tag {
         self.is_bare = true;
         self.name_length = start.name().0.len();
         self.attributes.clear();
+        let malformed = || format!("the tag {} is malformed", Problem::quote(start));
+        if !is_name(start.name().0) {
+            return Err(malformed());
+        }
         let place = |part: &str| {
             let at = part.as_ptr().addr() - start.as_ptr().addr();
             at..at + part.len()
         };
         for attribute in start.attributes() {
-            let attribute = attribute
-                .map_err(|_| format!("the tag {} has a bad attribute", Problem::quote(start)))?;
+            let attribute =
+                attribute.ok().filter(|own| is_name(own.key.0)).ok_or_else(malformed)?;
             resolve(&attribute.value)?;
             self.attributes.push([place(attribute.key.0), place(&attribute.value)]);
         }
         Ok(())
     }
+}
+
+/// A damaged name, such as one with a no-break space, would pass for an unknown one and be skipped.
+fn is_name(name: &str) -> bool {
+    // GIMP makes a tag of each of its environment variables, so this is looser than XML.
+    !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || matches!(c, '=' | '"'))
 }
 
 /// Expands character references and the five standard entities, and refuses any other.

@@ -47,6 +47,8 @@ fn damage_is_refused_with_its_line() {
         ("running=\"1\"", "running=\"1\" tail=\"1\"", 8, "reuses more frames"),
         ("\"t1\"", "\"&big;\"", 8, "five standard"),
         ("\"0xa1\"", "\"0xa1", 9, "lacks a quote"),
+        ("<frame ", "<frame\u{a0}", 9, "malformed"),
+        (" name=\"t1", "\u{a0}name=\"t1", 8, "malformed"),
         ("<frame", "frame", 9, "where a tag belongs"),
         ("</thread>", "</threat>", 11, "`</threat>` stands where `</thread>`"),
         ("</sample>\n", "", 13, "`<sample>` is out of place"),
