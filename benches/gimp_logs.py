@@ -1,5 +1,6 @@
 """A large GIMP performance log, and the command that GIMP's own tools run on it."""
 
+import math
 import re
 import shlex
 from pathlib import Path
@@ -10,16 +11,17 @@ RECORD = re.compile(r'<(sample|marker) id="(\d+)" t="(\d+)"')
 
 
 def write_log(path: Path, times: int) -> None:
-    """Write the sample's recording `times` over, as one log whose ids and clock run on.
+    """Write a log at least `times` the sample's size, by repeating its recording.
 
-    The first sample lists every variable and thread in full, so it can follow the last.
-    The address map is written once.
+    Ids and the clock run on. The first sample lists every variable and thread in full, so it
+    can follow the last. The address map is written once.
     """
     opening, rest = SAMPLE.read_text(encoding="utf-8").split("<samples>\n")
     body, closing = rest.split("</samples>")
     records = RECORD.findall(body)
     counts = {tag: sum(own == tag for own, _, _ in records) for tag in ("sample", "marker")}
     length = int(records[-1][2])
+    laps = 1 + math.ceil((times - 1) * SAMPLE.stat().st_size / len(body))
 
     def shifted(lap: int) -> str:
         def shift(record: re.Match[str]) -> str:
@@ -30,7 +32,7 @@ def write_log(path: Path, times: int) -> None:
 
     with path.open("w", encoding="utf-8", newline="\n") as log:
         log.write(opening + "<samples>\n")
-        log.writelines(map(shifted, range(times)))
+        log.writelines(map(shifted, range(laps)))
         log.write("</samples>" + closing)
 
 
