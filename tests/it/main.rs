@@ -3,6 +3,7 @@
 mod aligning;
 mod bad_input;
 mod comment;
+mod docs;
 mod dumps;
 mod explain;
 mod findings;

@@ -129,7 +129,7 @@ impl PystatsStudy {
         if !assumed.is_empty() {
             let versions = Text::list(assumed.into_iter().map(|version| version.name().into()));
             let advice = Text::marked(
-                " as released; if a branch renumbers them, pass `--base-source` or `--head-source`.",
+                " as released; a branch that renumbers them needs `--base-source` or `--head-source`.",
             );
             notes.push(Note::new(
                 NoteKind::Names,
