@@ -1,9 +1,20 @@
-//! PyPy STM logs.
+//! PyPy STM logs. `docs/stm-logs.md` says how they are counted.
+
+mod catalogue;
+mod conflict;
+mod log;
+mod moves;
+mod record;
+mod sections;
+mod signals;
+mod study;
+mod tally;
+mod thread;
 
 use std::io::Read;
 
 use super::Format;
-use crate::input::{FileKind, Piece, Problem, Reader, Source};
+use crate::input::{FileKind, Piece, Problem, Reader, Scope, Source};
 use crate::model::Run;
 use crate::report::Study;
 
@@ -15,26 +26,32 @@ impl FileKind for Stm {
     }
 
     fn recognises(&self, head: &[u8]) -> bool {
-        head.starts_with(b"STMGC-")
+        head.starts_with(record::MAGIC)
     }
 
     fn reader(&self) -> Box<dyn Reader> {
-        Box::new(Self)
-    }
-}
-
-impl Reader for Stm {
-    fn read(&mut self, _: &Source, _: &[u8], _: &mut dyn Read) -> Result<(), Problem> {
-        Err(Problem::new("is a PyPy STM log, which cannot be read yet"))
-    }
-
-    fn finish(self: Box<Self>) -> Vec<Piece> {
-        Vec::new()
+        Box::new(StmReader::default())
     }
 }
 
 impl Format for Stm {
-    fn study(&self, _runs: Vec<Run>) -> Box<dyn Study> {
-        unimplemented!("no STM log can be read yet")
+    fn study(&self, runs: Vec<Run>) -> Box<dyn Study> {
+        Box::new(study::StmStudy::new(runs))
+    }
+}
+
+#[derive(Default)]
+struct StmReader {
+    pieces: Vec<Piece>,
+}
+
+impl Reader for StmReader {
+    fn read(&mut self, source: &Source, _: &[u8], content: &mut dyn Read) -> Result<(), Problem> {
+        self.pieces.push(Piece::new(source, Scope::Processes, log::read(content)?));
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Vec<Piece> {
+        self.pieces
     }
 }

@@ -1,0 +1,182 @@
+//! Finds each conflict of the base again in the head, after edits have moved its source lines.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::conflict::Conflict;
+use crate::model::{BASE, HEAD};
+
+/// Past this many pairs in one function, no common shift is looked for.
+const MOST_CANDIDATES: usize = 10_000;
+
+/// The parts of `File "PATH", line N, in NAME (#OFFSET)`.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    path: &'a str,
+    /// The whole marker, if it has another form.
+    function: &'a str,
+    line: i64,
+    /// Into the function's bytecode, so an edit elsewhere in the file leaves it alone.
+    offset: Option<u32>,
+}
+
+impl<'a> Place<'a> {
+    fn of(marker: &'a str) -> Self {
+        let parts = || {
+            let (path, rest) = marker.strip_prefix("File \"")?.rsplit_once("\", line ")?;
+            let (line, name) = rest.split_once(", in ")?;
+            let (function, offset) = name
+                .strip_suffix(')')
+                .and_then(|name| name.rsplit_once(" (#"))
+                .map_or((name, None), |(function, offset)| (function, offset.parse().ok()));
+            Some(Self { path, function, line: line.parse::<i32>().ok()?.into(), offset })
+        };
+        parts().unwrap_or(Self { path: "", function: marker, line: 0, offset: None })
+    }
+}
+
+struct Site<'a> {
+    conflict: &'a Conflict,
+    paths: [&'a str; 2],
+    functions: [&'a str; 2],
+    lines: [i64; 2],
+    offsets: [Option<u32>; 2],
+}
+
+impl<'a> Site<'a> {
+    fn of(conflict: &'a Conflict) -> Self {
+        let places = conflict.markers.each_ref().map(|marker| Place::of(marker));
+        Self {
+            conflict,
+            paths: places.map(|place| place.path),
+            functions: places.map(|place| place.function),
+            lines: places.map(|place| place.line),
+            offsets: places.map(|place| place.offset),
+        }
+    }
+}
+
+/// Each conflict of the base that the head has too, with what the head calls it.
+pub fn pair(sides: &[BTreeSet<Conflict>; 2]) -> BTreeMap<&Conflict, &Conflict> {
+    let sites = sides.each_ref().map(|side| side.iter().map(Site::of).collect::<Vec<_>>());
+    let paths: [BTreeSet<&str>; 2] =
+        sites.each_ref().map(|sites| sites.iter().flat_map(|site| site.paths).collect());
+    let mut functions: BTreeMap<_, [Vec<&Site>; 2]> = BTreeMap::new();
+    for side in [BASE, HEAD] {
+        for site in &sites[side] {
+            // Two checkouts of one program differ in their folders.
+            let files = site.paths.map(|path| match paths[1 - side].contains(path) {
+                true => (Some(path), ""),
+                false => (None, path.rsplit('/').next().unwrap_or(path)),
+            });
+            let function = (site.conflict.kind, files, site.functions);
+            functions.entry(function).or_default()[side].push(site);
+        }
+    }
+    let mut pairs = BTreeMap::new();
+    for mut left in functions.into_values() {
+        left.iter_mut().for_each(|sites| sites.sort_by_key(|site| (site.lines, site.offsets)));
+        let shift = common_shift(&left);
+        let shifted = |side, site: &Site| match side {
+            BASE => [site.lines[0] + shift[0], site.lines[1] + shift[1]],
+            _ => site.lines,
+        };
+        let mut found = take_pairs(&mut left, |side, site| (shifted(side, site), site.offsets));
+        found.extend(take_pairs(&mut left, |_, site| (site.lines, site.offsets)));
+        found.extend(take_pairs(&mut left, shifted));
+        found.extend(take_pairs(&mut left, |_, site| site.offsets));
+        found.extend(take_pairs(&mut left, |_, _| ()));
+        pairs.extend(found);
+    }
+    pairs
+}
+
+/// The change of line numbers that most conflicts of one function agree on; the least, in a tie.
+fn common_shift([base, head]: &[Vec<&Site>; 2]) -> [i64; 2] {
+    if base.len() * head.len() > MOST_CANDIDATES {
+        return [0; 2];
+    }
+    let mut votes: BTreeMap<[i64; 2], (usize, usize)> = BTreeMap::new();
+    for old in base {
+        for new in head {
+            let shift = [0, 1].map(|at| new.lines[at] - old.lines[at]);
+            let (same_offset, all) = votes.entry(shift).or_default();
+            *same_offset += usize::from(old.offsets == new.offsets);
+            *all += 1;
+        }
+    }
+    let rank = |&(shift, votes): &([i64; 2], _)| (votes, Reverse(shift[0].abs() + shift[1].abs()));
+    votes.into_iter().max_by_key(rank).map_or([0; 2], |(shift, _)| shift)
+}
+
+/// Pairs, in source order, the sites that look alike, wherever both sides have equally many.
+fn take_pairs<'a, Look: Ord>(
+    left: &mut [Vec<&Site<'a>>; 2],
+    look: impl Fn(usize, &Site) -> Look,
+) -> Vec<(&'a Conflict, &'a Conflict)> {
+    let mut alike: BTreeMap<Look, [Vec<&Conflict>; 2]> = BTreeMap::new();
+    for side in [BASE, HEAD] {
+        for site in &left[side] {
+            alike.entry(look(side, site)).or_default()[side].push(site.conflict);
+        }
+    }
+    alike.retain(|_, [base, head]| base.len() == head.len());
+    for side in [BASE, HEAD] {
+        left[side].retain(|site| !alike.contains_key(&look(side, site)));
+    }
+    alike.into_values().flat_map(|[base, head]| base.into_iter().zip(head)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::stm::record::Cause;
+
+    /// Takes and gives `PATH:LINE` or `PATH:LINE#OFFSET`, all in one function.
+    fn paired(base: &[&str], head: &[&str]) -> String {
+        let conflict = |short: &&str| {
+            let (path, place) = short.split_once(':').unwrap();
+            let marker = match place.split_once('#') {
+                Some((line, at)) => format!("File \"{path}\", line {line}, in f (#{at})"),
+                None => format!("File \"{path}\", line {place}, in f"),
+            };
+            Conflict::new(Cause::WriteRead, [marker.as_bytes(), b""])
+        };
+        let sides = [base, head].map(|side| side.iter().map(conflict).collect());
+        let pairs = pair(&sides);
+        let partner = |old| {
+            let new = pairs.get(&conflict(old)).copied();
+            head.iter().copied().find(|short| Some(&conflict(short)) == new).unwrap_or("-")
+        };
+        base.iter().map(partner).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_common_shift_beats_a_line_number_that_is_equal_by_chance() {
+        assert_eq!(paired(&["a:10", "a:12"], &["a:12", "a:14"]), "a:12 a:14");
+    }
+
+    #[test]
+    fn offsets_tell_a_move_from_a_conflict_that_vanished() {
+        assert_eq!(paired(&["a:10#0", "a:12#8"], &["a:12#0"]), "a:12#0 -");
+        assert_eq!(paired(&["a:10#0", "a:12#8"], &["a:12#8"]), "- a:12#8");
+        assert_eq!(paired(&["a:10", "a:12"], &["a:12"]), "- a:12");
+    }
+
+    #[test]
+    fn an_edit_inside_a_function_moves_only_what_follows_it() {
+        assert_eq!(paired(&["a:9#0", "a:20#30"], &["a:9#0", "a:25#44"]), "a:9#0 a:25#44");
+    }
+
+    #[test]
+    fn what_is_left_over_in_unequal_numbers_stays_apart() {
+        assert_eq!(paired(&["a:10", "a:20"], &["a:10", "a:25", "a:27"]), "a:10 -");
+    }
+
+    #[test]
+    fn folders_may_differ_unless_both_sides_have_the_file() {
+        assert_eq!(paired(&["/old/a:10"], &["<ew/a:11"]), "<ew/a:11");
+        assert_eq!(paired(&["x/a:10", "y/a:10"], &["y/a:10"]), "- y/a:10");
+        assert_eq!(paired(&["a:10"], &["b:10"]), "-");
+    }
+}
