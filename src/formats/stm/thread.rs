@@ -62,7 +62,7 @@ pub enum Outcome {
 }
 
 impl Thread {
-    #[inline]
+    #[inline(always)]
     pub fn follow(
         &mut self,
         version: Version,
