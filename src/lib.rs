@@ -15,6 +15,7 @@ mod model;
 mod record;
 mod render;
 mod report;
+mod threads;
 
 pub use cli::main;
 pub use model::Key;

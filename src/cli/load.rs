@@ -17,6 +17,7 @@ use crate::document::counted;
 use crate::formats::{self, Format};
 use crate::input::{self, BadFiles, FileKind, Loader};
 use crate::model::{BASE, Fact, HEAD, Run};
+use crate::threads::both;
 
 /// Reads inputs of any kind.
 pub struct Library {
@@ -81,13 +82,13 @@ impl Library {
             Ok(run)
         };
         let mut runs = self.with_progress(|| match *paths {
-            [base, head] => thread::scope(|scope| {
-                let head =
-                    scope.spawn(|| load(head, &repeats.head_repeat, sides.head_source.as_ref()));
-                let base = load(base, &repeats.base_repeat, sides.base_source.as_ref());
-                let head = head.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            [base, head] => {
+                let (base, head) = both(
+                    || load(base, &repeats.base_repeat, sides.base_source.as_ref()),
+                    || load(head, &repeats.head_repeat, sides.head_source.as_ref()),
+                );
                 Ok(vec![base?, head?])
-            }),
+            }
             _ => {
                 let repeats = [repeats.base_repeat.as_slice(), &repeats.head_repeat].concat();
                 paths

@@ -42,6 +42,7 @@ impl Row {
         Self { id: RowId::MAX, key: Key::new(name), counts, caveat: None }
     }
 
+    #[inline]
     pub fn basis(&self) -> Basis {
         self.caveat.as_ref().map_or(Basis::Raw, |caveat| caveat.0)
     }
@@ -65,6 +66,7 @@ impl Row {
     }
 
     /// The counts that reports show: corrected, where they have been.
+    #[inline]
     pub fn shown(&self) -> [Option<Count>; 2] {
         match self.basis() {
             Basis::Corrected(counts) => counts.map(Some),
@@ -73,6 +75,7 @@ impl Row {
     }
 
     /// The shown counts that derived figures may use.
+    #[inline]
     pub fn reliable(&self) -> [Option<Count>; 2] {
         self.shown().map(|count| count.filter(|&count| !is_wrapped(count)))
     }
@@ -83,6 +86,7 @@ impl Row {
         Some([base?, head?]).filter(|_| self.basis() != Basis::Incomparable)
     }
 
+    #[inline]
     pub fn is_changed(&self) -> bool {
         let [base, head] = self.shown();
         base != head

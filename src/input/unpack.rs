@@ -9,6 +9,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Problem, Source, is_litter, limits};
 
+/// Room that spares growing the buffer for a whole pyperformance run.
+const TYPICAL_JSON_BYTES: usize = 600 << 10;
+
 /// Receives the plain files of an input.
 pub(super) trait Sink {
     fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem>;
@@ -82,7 +85,7 @@ pub(super) fn read_head(content: &mut dyn Read, most: usize) -> io::Result<Vec<u
 
 /// Reads a file that cannot be streamed.
 pub fn read_whole(content: &mut dyn Read) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::with_capacity(1 << 20);
+    let mut bytes = Vec::with_capacity(TYPICAL_JSON_BYTES);
     content.take(limits::BUFFERED_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limits::BUFFERED_BYTES {
         let limit = limits::BUFFERED_BYTES >> 20;

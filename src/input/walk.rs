@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::unpack::{Sink, read_head, unpack_file};
 use super::{InputError, Loader, Piece, Problem, Reader, Scope, Source, is_litter, snapshot};
+use crate::threads::both;
 
 /// More threads than this only contend for the file system.
 const MOST_THREADS: usize = 8;
@@ -48,16 +49,17 @@ pub fn read_all(loader: &Loader, root: &Path) -> Result<Found, InputError> {
         worker.finish()
     };
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
-    Ok(thread::scope(|scope| {
-        let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-        let mut found = work();
-        for other in others {
-            let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            found.pieces.extend(other.pieces);
-            found.problems.extend(other.problems);
-        }
-        found
-    }))
+    Ok(on_threads(threads, &work))
+}
+
+fn on_threads(threads: usize, work: &(impl Fn() -> Found + Sync)) -> Found {
+    if threads <= 1 {
+        return work();
+    }
+    let (mut found, more) = both(work, || on_threads(threads - 1, work));
+    found.pieces.extend(more.pieces);
+    found.problems.extend(more.problems);
+    found
 }
 
 struct Worker<'a> {

@@ -27,14 +27,21 @@ impl<'a> Shape<'a> {
     /// The key of this shape that has these indexes.
     pub fn with_indexes(self, [first, second]: [&str; 2]) -> Key {
         let [head, middle, tail] = self.0;
-        let mut text = String::with_capacity(
-            head.len() + first.len() + middle.len() + second.len() + tail.len(),
-        );
-        let cuts = [head, first, middle, second].map(|part| {
+        let mut text = String::with_capacity(128);
+        for part in [head, first, middle, second, tail] {
             text.push_str(part);
-            text.len() as u32
+        }
+        self.key(&text, [first, second])
+    }
+
+    /// The key `text`, which has this shape and these indexes.
+    #[inline]
+    pub fn key(self, text: &str, [first, second]: [&str; 2]) -> Key {
+        let mut end = 0;
+        let cuts = [self.0[0], first, self.0[1], second].map(|part| {
+            end += part.len() as u32;
+            end
         });
-        text.push_str(tail);
         Key { text: text.into(), cuts }
     }
 

@@ -16,7 +16,7 @@ enum Context {
 }
 
 pub fn render(blocks: &[Block]) -> String {
-    let mut out = String::with_capacity(512 << 10);
+    let mut out = String::with_capacity(400 << 10);
     push_blocks(&mut out, blocks);
     out.pop();
     out

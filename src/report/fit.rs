@@ -12,6 +12,11 @@ pub fn fit(
     render: impl Fn(&[Block]) -> String,
 ) -> Result<String, usize> {
     let mut rendered = render(&blocks);
+    if rendered.len() <= max_bytes {
+        // The process ends soon, and freeing every cell takes as long as half the rendering.
+        std::mem::forget(blocks);
+        return Ok(rendered);
+    }
     let mut most_rows = longest_detail(&blocks, false);
     while rendered.len() > max_bytes && most_rows > 1 {
         most_rows /= 2;

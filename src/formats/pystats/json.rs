@@ -13,7 +13,7 @@ use super::names::Table;
 use super::spelling::{Class, spell};
 use super::version::Markers;
 use crate::input::{Piece, Problem, Scope, Source, limits};
-use crate::model::{Count, Fact, Key, NameTable, Run, parse_count};
+use crate::model::{Count, Fact, Key, NameTable, Run, Sample, parse_count};
 
 /// bench_runner's name for each fact.
 pub const METADATA: [(&str, &str); 6] = [
@@ -46,25 +46,30 @@ pub fn read(source: &Source, bytes: &[u8], start: usize) -> Result<Piece, Proble
     let lines_before = memchr::memchr_iter(b'\n', &bytes[..start]).count();
     let text = str::from_utf8(&bytes[start..])
         .map_err(|_| Problem::new("is not UTF-8, as JSON must be; save it as UTF-8"))?;
-    let mut file = File { counters: Vec::with_capacity(text.len() / 48), ..File::default() };
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    deserializer.deserialize_map(&mut file).and_then(|()| deserializer.end()).map_err(|error| {
-        let advice = if error.is_eof() {
-            "the file is cut off, so copy or write it again"
-        } else {
-            "mend the file or write it again"
-        };
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        Problem::at(
-            (lines_before + error.line()) as u64,
-            format!("{cause} (column {}); {advice}", error.column()),
-        )
-    })?;
+    let file =
+        parse(text, Values::Plain).or_else(|_| parse(text, Values::Any)).map_err(|error| {
+            let advice = if error.is_eof() {
+                "the file is cut off, so copy or write it again"
+            } else {
+                "mend the file or write it again"
+            };
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            Problem::at(
+                (lines_before + error.line()) as u64,
+                format!("{cause} (column {}); {advice}", error.column()),
+            )
+        })?;
     file.check()?;
 
     let name = FileName::of(source);
-    let mut run = Run::of(file.files, file.counters);
+    let sample = Sample {
+        files: file.files,
+        counts: file.counts,
+        benchmark: name.benchmark.clone(),
+        repeat: 0,
+    };
+    let mut run = Run { keys: file.keys, samples: vec![sample], ..Run::default() };
     run.skipped_lines = file.skipped;
     run.versions = file
         .markers
@@ -91,12 +96,36 @@ pub fn read(source: &Source, bytes: &[u8], start: usize) -> Result<Piece, Proble
     }
     name.add_facts(&mut run);
     run.label = label(&run).unwrap_or_default();
-    run.samples[0].benchmark.clone_from(&name.benchmark);
     Ok(Piece::new(
         source,
         if name.benchmark.is_some() { Scope::Benchmark } else { Scope::Whole },
         run,
     ))
+}
+
+fn parse(text: &str, values: Values) -> serde_json::Result<File> {
+    // Real entries take about this many bytes.
+    let most = (text.len() / 48).min(limits::DISTINCT_KEYS);
+    let mut file = File {
+        values,
+        keys: Vec::with_capacity(most),
+        counts: Vec::with_capacity(most),
+        ..File::default()
+    };
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    deserializer.deserialize_map(&mut file)?;
+    deserializer.end()?;
+    Ok(file)
+}
+
+/// How values are read.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Values {
+    /// As 64-bit numbers, which is quickest and fits nearly every file.
+    #[default]
+    Plain,
+    /// As text, which keeps a larger sum exact and can quote a bad value.
+    Any,
 }
 
 /// The branch, unless it is only a hash.
@@ -111,7 +140,9 @@ fn label(run: &Run) -> Option<String> {
 
 #[derive(Default)]
 struct File {
-    counters: Vec<(Key, Count)>,
+    values: Values,
+    keys: Vec<Key>,
+    counts: Vec<(usize, Count)>,
     has_known_counter: bool,
     markers: Markers,
     flagged: NameTable,
@@ -131,7 +162,7 @@ impl File {
                 "sums dumps of different Python versions; empty the dump folder and run again",
             ));
         }
-        if self.has_known_counter || (self.files.is_some() && !self.counters.is_empty()) {
+        if self.has_known_counter || (self.files.is_some() && !self.keys.is_empty()) {
             return Ok(());
         }
         Err(Problem::foreign(match self.is_timings {
@@ -144,9 +175,9 @@ impl File {
         }))
     }
 
-    fn add(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let spelled = spell(key);
+    fn add_text(&mut self, key: &str, value: &str) -> Result<(), String> {
         let Some(count) = count(value) else {
+            let spelled = spell(key);
             self.skipped += 1;
             self.is_timings |= key == "benchmarks";
             let [key, value] = [key, value].map(Problem::quote);
@@ -154,15 +185,21 @@ impl File {
                 "{key} has the value {value}, but a count is a whole number, 0 or more"
             ));
         };
+        self.add(key, count)
+    }
+
+    fn add(&mut self, key: &str, count: Count) -> Result<(), String> {
+        let spelled = spell(key);
         Problem::check_key_length(spelled.key.as_str()).map_err(|problem| problem.message)?;
         self.markers.add(spelled.markers);
         self.has_known_counter |= spelled.class == Class::Known;
         if spelled.class == Class::Flag {
             self.flagged.insert(spelled.key.index().to_owned(), String::new());
         } else {
-            self.counters.push((spelled.key, count));
+            self.counts.push((self.keys.len(), count));
+            self.keys.push(spelled.key);
         }
-        if self.counters.len() > limits::DISTINCT_KEYS {
+        if self.keys.len() > limits::DISTINCT_KEYS {
             Err(Problem::too_many_keys().message)
         } else {
             Ok(())
@@ -204,9 +241,12 @@ impl<'de> Visitor<'de> for &mut File {
                 "_specialized_instructions" => self.specialized = map.next_value()?,
                 "metadata" => self.metadata = map.next_value()?,
                 "" => return Err(A::Error::custom("a key is empty")),
-                key => {
-                    self.add(key, map.next_value::<&RawValue>()?.get()).map_err(A::Error::custom)?
+                key if self.values == Values::Plain => {
+                    self.add(key, map.next_value::<u64>()?.into()).map_err(A::Error::custom)?
                 }
+                key => self
+                    .add_text(key, map.next_value::<&RawValue>()?.get())
+                    .map_err(A::Error::custom)?,
             }
         }
         // `EVAL_CALL_KINDS` is the size of the array.

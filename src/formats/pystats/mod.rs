@@ -77,7 +77,8 @@ impl Format for Pystats {
 /// Sends each file to the dump reader or the JSON reader.
 #[derive(Default)]
 struct PystatsReader {
-    dumps: dump::DumpReader,
+    /// Made when the first dump is met.
+    dumps: Option<dump::DumpReader>,
     sums: Vec<Piece>,
 }
 
@@ -88,13 +89,15 @@ impl Reader for PystatsReader {
         head: &[u8],
         content: &mut dyn Read,
     ) -> Result<(), Problem> {
-        let Some(start) = json::start(head) else { return self.dumps.read(source, content) };
+        let Some(start) = json::start(head) else {
+            return self.dumps.get_or_insert_default().read(source, content);
+        };
         let bytes = read_whole(content)?;
         match json::read(source, &bytes, start) {
             Ok(piece) => self.sums.push(piece),
             // A program may print JSON of its own before the dump.
             Err(_) if memchr::memmem::find(&bytes, b"].specializable :").is_some() => {
-                self.dumps.read(source, &mut bytes.as_slice())?
+                self.dumps.get_or_insert_default().read(source, &mut bytes.as_slice())?
             }
             Err(problem) => return Err(problem),
         }
@@ -102,7 +105,7 @@ impl Reader for PystatsReader {
     }
 
     fn finish(mut self: Box<Self>) -> Vec<Piece> {
-        self.sums.extend(self.dumps.finish());
+        self.sums.extend(self.dumps.into_iter().flat_map(dump::DumpReader::finish));
         self.sums
     }
 }

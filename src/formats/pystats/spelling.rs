@@ -48,6 +48,7 @@ struct Spelling {
     /// How many of its indexes are uops.
     uops: usize,
     has_opcode: bool,
+    is_phrase: bool,
     /// Its index is a histogram bucket's upper bound.
     has_bound: bool,
 }
@@ -62,11 +63,12 @@ impl Spelling {
             uops: catalogue::uop_indexes(&Key::new(pattern)),
             has_opcode: pattern.starts_with("opcode["),
             has_bound: false,
+            is_phrase: false,
         }
     }
 
-    /// `None` if the indexes do not fit the counter.
-    fn apply(&self, indexes: [&str; 2]) -> Option<Spelled> {
+    /// `None` if the indexes do not fit the counter. `verbatim` is the text, if it has just the shape `written`.
+    fn apply(&self, indexes: [&str; 2], verbatim: Option<&str>) -> Option<Spelled> {
         // 3.13 alphas printed some uops without their underscore.
         let is_bare = |uop: &str| uop.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
         let key = if self.has_bound {
@@ -76,6 +78,8 @@ impl Spelling {
             let [first, second] =
                 indexes.map(|uop| if is_bare(uop) { format!("_{uop}") } else { uop.to_owned() });
             self.key.with_indexes([&first, &second])
+        } else if let Some(text) = verbatim.filter(|_| !self.is_phrase) {
+            self.key.key(text, indexes)
         } else {
             self.key.with_indexes(indexes)
         };
@@ -109,6 +113,7 @@ static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
             };
             Spelling {
                 written: Shape::of(phrase),
+                is_phrase: true,
                 has_bound: entry.is_histogram(),
                 markers,
                 ..spelling
@@ -129,8 +134,9 @@ static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
 /// Reads a key, a legacy phrase or free text. `text` is trimmed and not empty.
 pub fn spell(text: &str) -> Spelled {
     let spellings: &Map<Shape, Spelling> = &SPELLINGS;
-    let as_printed =
-        |spelling: &Spelling| spelling.apply(spelling.written.indexes_in(text, is_name_byte)?);
+    let as_printed = |spelling: &Spelling| {
+        spelling.apply(spelling.written.indexes_in(text, is_name_byte)?, Some(text))
+    };
     // Most of any input is pairs, and trying those two takes less time than finding the shape.
     let spelled = spellings.values().take(2).find_map(as_printed);
     spelled
@@ -139,8 +145,16 @@ pub fn spell(text: &str) -> Spelled {
 }
 
 fn is_name_byte(byte: u8) -> bool {
-    // The `r` of a register suffix is the one small letter in any name.
-    byte.is_ascii_uppercase() | byte.is_ascii_digit() | (byte == b'_') | (byte == b'r')
+    static IN_NAMES: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 128 {
+            // The `r` of a register suffix is the one small letter in any name.
+            table[byte as usize] = matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'r');
+            byte += 1;
+        }
+        table
+    };
+    IN_NAMES[usize::from(byte)]
 }
 
 /// 3.15 ends a uop's name with the stack values held in registers before and after it: `_r01`.
@@ -164,7 +178,7 @@ fn spell_loosely(text: &str) -> Spelled {
     let written = Key::new(&path);
     let known = SQUEEZED.get(&squeezed(&written.shape().to_string())).and_then(|&spelling| {
         let [first, second] = written.indexes().map(name_index);
-        spelling.apply([&first, &second])
+        spelling.apply([&first, &second], None)
     });
     known.unwrap_or_else(|| {
         let dotted =

@@ -1,7 +1,7 @@
 //! Reads the lines of one file, and tells a dump's from those of a program around it.
 
 use super::line::{Line, parse_line, without_timestamp};
-use super::slots::{LOOKAHEAD, NO_SLOT, SlotId, Slots};
+use super::slots::{Context, LOOKAHEAD, SlotId, Slots};
 use crate::formats::pystats::spelling::{Class, Spelled};
 use crate::input::Problem;
 use crate::model::{Count, Set};
@@ -31,7 +31,7 @@ pub struct File {
     /// A generated printer's first lines, and its last lines.
     pub begun: u64,
     pub ended: u64,
-    previous: SlotId,
+    context: Context,
     /// How many entries can no longer be taken back, having been merged or closed by an end mark.
     settled: usize,
     /// Counters before the first dump. In a sorted dump, these are its own.
@@ -45,11 +45,7 @@ impl File {
     /// An empty file that keeps this one's memory.
     pub fn reset(&mut self) {
         self.entries.clear();
-        *self = Self {
-            entries: std::mem::take(&mut self.entries),
-            previous: NO_SLOT,
-            ..Self::default()
-        };
+        *self = Self { entries: std::mem::take(&mut self.entries), ..Self::default() };
     }
 
     pub fn read_block(&mut self, slots: &mut Slots, mut block: &[u8]) -> Result<(), Problem> {
@@ -78,15 +74,16 @@ impl File {
     }
 
     /// Reads lines while they come in a known order. Returns the rest.
+    #[inline(never)]
     fn read_predicted<'a>(&mut self, slots: &mut Slots, mut block: &'a [u8]) -> &'a [u8] {
-        let (before, mut previous) = (self.entries.len(), self.previous);
+        let (before, mut context) = (self.entries.len(), self.context);
         while let Some(text) = block.first_chunk::<LOOKAHEAD>()
-            && let Some((slot, count, length)) = slots.predict(previous, text)
+            && let Some((slot, count, length)) = slots.predict(&mut context, text)
         {
             self.entries.push(Entry { sum: count.into(), slot, lines: 1 });
-            (previous, block) = (slot, &block[length..]);
+            block = &block[length..];
         }
-        self.previous = previous;
+        self.context = context;
         self.line += (self.entries.len() - before) as u64;
         block
     }
@@ -113,8 +110,7 @@ impl File {
                 }
             },
         };
-        slots.record_order(self.previous, slot);
-        self.previous = slot;
+        slots.record_order(&mut self.context, slot);
         match slots.get(slot).class {
             Class::Flag => self.flag(slots, slot),
             _ => self.entries.push(Entry { sum, slot, lines: 1 }),

@@ -3,6 +3,8 @@
 //! Thousands of dumps repeat the same few thousand lines in nearly the same order. So each distinct
 //! start of a line is understood once and becomes a slot, which remembers the slots that came next.
 
+use wide::u8x16;
+
 use crate::formats::pystats::spelling::{Class, Spelled};
 use crate::formats::pystats::version::Markers;
 use crate::input::{Problem, limits};
@@ -15,28 +17,36 @@ const WIDTH: usize = 80;
 /// A start, a count and a line break.
 pub const LOOKAHEAD: usize = WIDTH + 24;
 /// Slot 0 matches nothing. It stands before a file's first line, and for an unknown successor.
-pub const NO_SLOT: SlotId = 0;
+const NO_SLOT: SlotId = 0;
 
 /// What reading a predicted line needs, in one place in memory.
+#[repr(align(64))]
 struct Guess {
     /// Padded with zeros.
     start: [u8; WIDTH],
     length: u8,
     is_known: bool,
     /// The slots that last followed this one, the latest first.
-    next: [SlotId; 3],
+    next: [SlotId; 7],
 }
 
 pub struct Slots {
     by_start: Map<Box<[u8]>, Spelled>,
     guesses: Vec<Guess>,
+    /// The slot that last followed each [`Context::recent`]. A wrong one only costs time.
+    by_context: Box<[u16; 1 << u16::BITS]>,
     /// By slot, apart from the rest so that a whole file's are quick to gather.
     markers: Vec<Markers>,
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        let mut slots = Self { by_start: Map::default(), guesses: Vec::new(), markers: Vec::new() };
+        let mut slots = Self {
+            by_start: Map::default(),
+            guesses: Vec::new(),
+            markers: Vec::new(),
+            by_context: Box::new([0; _]),
+        };
         slots.push(b"\n".as_slice().into(), Spelled::free_form(""));
         slots
     }
@@ -79,7 +89,7 @@ impl Slots {
             start: [1; WIDTH],
             length: 0,
             is_known: spelled.class == Class::Known,
-            next: [NO_SLOT; 3],
+            next: [NO_SLOT; _],
         };
         if start.len() <= WIDTH && !start.starts_with(b"\n") {
             guess.start = [0; WIDTH];
@@ -91,48 +101,75 @@ impl Slots {
         self.by_start.insert_full(start, spelled).0 as SlotId
     }
 
-    pub fn record_order(&mut self, previous: SlotId, slot: SlotId) {
-        let next = &mut self.guesses[previous as usize].next;
+    /// Remembers that `slot` came after `context`, and moves on.
+    #[inline]
+    pub fn record_order(&mut self, context: &mut Context, slot: SlotId) {
+        let next = &mut self.guesses[context.previous as usize].next;
         if !next.contains(&slot) {
-            *next = [slot, next[0], next[1]];
+            next.rotate_right(1);
+            next[0] = slot;
         }
+        self.by_context[usize::from(context.recent)] = slot as u16;
+        *context = context.then(slot);
     }
 
-    /// Reads a known counter's line, if it followed `previous` lately. Also returns its length.
+    /// Reads a known counter's line, if it followed the same lines before. Also returns its length.
     #[inline]
     pub fn predict(
         &mut self,
-        previous: SlotId,
+        context: &mut Context,
         text: &[u8; LOOKAHEAD],
     ) -> Option<(SlotId, u64, usize)> {
-        let next = self.guesses[previous as usize].next;
-        let rank = next.iter().position(|&slot| self.guesses[slot as usize].starts(text))?;
-        if rank > 0 {
-            self.guesses[previous as usize].next.swap(0, rank);
-        }
-        let guess = Some(&self.guesses[next[rank] as usize]).filter(|guess| guess.is_known)?;
-        let start = usize::from(guess.length);
-        let (count, length) = plain_count(text.get(start..)?.first_chunk()?)?;
-        Some((next[rank], count, start + length))
+        let likeliest = self.by_context[usize::from(context.recent)].into();
+        let slot = if self.guesses[likeliest as usize].starts(text) {
+            likeliest
+        } else {
+            self.guess_again(*context, text)?
+        };
+        let guess = Some(&self.guesses[slot as usize]).filter(|guess| guess.is_known)?;
+        let start = usize::from(guess.length).min(WIDTH);
+        let (count, length) = plain_count(text[start..].first_chunk()?)?;
+        *context = context.then(slot);
+        Some((slot, count, start + length))
+    }
+
+    #[inline(never)]
+    fn guess_again(&mut self, context: Context, text: &[u8; LOOKAHEAD]) -> Option<SlotId> {
+        let mut next = self.guesses[context.previous as usize].next.into_iter();
+        let slot = next.find(|&slot| self.guesses[slot as usize].starts(text))?;
+        self.by_context[usize::from(context.recent)] = slot as u16;
+        Some(slot)
+    }
+}
+
+/// The lines just read.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    previous: SlotId,
+    /// A hash of the last four slots.
+    recent: u16,
+}
+
+impl Context {
+    fn then(self, slot: SlotId) -> Self {
+        Self { previous: slot, recent: (self.recent << 4) ^ (slot as u16).wrapping_mul(0x9e37) }
     }
 }
 
 impl Guess {
     /// Compares a fixed width with no branch, since the lengths of lines cannot be predicted.
-    #[inline]
+    #[inline(always)]
     fn starts(&self, text: &[u8; LOOKAHEAD]) -> bool {
         static MASKS: [[u8; WIDTH]; 2] = [[0xff; WIDTH], [0; WIDTH]];
         let mask = &MASKS.as_flattened()[WIDTH - usize::from(self.length).min(WIDTH)..][..WIDTH];
-        let word = |bytes: &[u8], at: usize| {
-            u64::from_ne_bytes(std::array::from_fn(|byte| bytes[at * 8 + byte]))
-        };
-        (0..WIDTH / 8).fold(0, |differences, at| {
-            differences | ((word(text, at) & word(mask, at)) ^ word(&self.start, at))
-        }) == 0
+        let vector = |bytes: &[u8], at: usize| u8x16::new(bytes.as_chunks().0[at]);
+        let differences = |at| (vector(text, at) & vector(mask, at)) ^ vector(&self.start, at);
+        (differences(0) | differences(1) | differences(2) | differences(3) | differences(4))
+            == u8x16::ZERO
     }
 }
 
-/// Up to 15 digits and a line break, as CPython prints them. Also returns their length.
+/// Up to 16 digits and a line break, as CPython prints them. Also returns their length.
 #[inline]
 fn plain_count(text: &[u8; 24]) -> Option<(u64, usize)> {
     let (mut count, mut digits) = leading_digits(*text.first_chunk()?);
