@@ -162,7 +162,7 @@ impl Guess {
     fn starts(&self, text: &[u8; LOOKAHEAD]) -> bool {
         static MASKS: [[u8; WIDTH]; 2] = [[0xff; WIDTH], [0; WIDTH]];
         let mask = &MASKS.as_flattened()[WIDTH - usize::from(self.length).min(WIDTH)..][..WIDTH];
-        let vector = |bytes: &[u8], at: usize| u8x16::new(bytes.as_chunks().0[at]);
+        let vector = |bytes: &[u8], at: usize| u8x16::from_array(bytes.as_chunks().0[at]);
         let differences = |at| (vector(text, at) & vector(mask, at)) ^ vector(&self.start, at);
         (differences(0) | differences(1) | differences(2) | differences(3) | differences(4))
             == u8x16::ZERO
