@@ -59,6 +59,8 @@ pub struct Vocabulary {
     pub file: &'static str,
     /// What [`Run::versions`](crate::model::Run::versions) are versions of. In lower case it is a JSON field.
     pub product: &'static str,
+    /// Release notes call a total that moves by less than this fraction about the same.
+    pub notable_change: f64,
     /// Closes the release notes: what these figures are, and are not.
     pub disclaimer: &'static str,
 }

@@ -4,9 +4,7 @@ use super::{Report, Total, summary};
 use crate::document::{Block, Figure};
 use crate::model::{BASE, HEAD, NoteKind, Text, text};
 
-/// A total that moves less than this is called about the same.
-const NOTABLE: f64 = 0.02;
-/// Likewise for a share, in points.
+/// A share that moves by less than this is called about the same.
 const NOTABLE_POINTS: f64 = 0.005;
 
 pub(super) fn release_notes(report: &Report) -> Vec<Block> {
@@ -43,6 +41,7 @@ fn story(report: &Report, totals: &[Total]) -> Text {
         0 | 1 => "On the workload measured, ".to_owned(),
         _ => format!("On the same {benchmarks} benchmarks, "),
     };
+    let notable = report.study.vocabulary().notable_change;
     let (mut moved, mut steady) = (Vec::new(), Vec::new());
     for total in totals {
         let [Some(base), Some(head)] = total.values else { continue };
@@ -56,7 +55,7 @@ fn story(report: &Report, totals: &[Total]) -> Text {
                 base.rounded(),
                 head.rounded()
             ))),
-            _ if change.abs() <= NOTABLE * base.as_f64() => steady.push(text!(name)),
+            _ if change.abs() <= notable * base.as_f64() => steady.push(text!(name)),
             _ if base.as_f64() == 0.0 => {
                 moved.push(text!(format!("{name} {verb} from none to {}", head.rounded())))
             }

@@ -223,7 +223,7 @@ impl<'a> CounterTable<'a> {
         } else {
             "Total"
         }));
-        let width = table.columns.len() + 2 + self.extra.len();
+        let width = table.columns.len() + 1 + self.extra.len();
         table.rows = rows.iter().map(|row| self.value_cells(row, label(row), width)).collect();
 
         let mut add =
@@ -268,7 +268,11 @@ impl<'a> CounterTable<'a> {
         for (column, cell) in &self.extra {
             add(column.clone(), &mut |row| cell(row));
         }
-        add(Column::left("Note"), &mut |row| row.note().cloned().map_or(Cell::Empty, Cell::Text));
+        if rows.iter().any(|row| row.note().is_some()) {
+            add(Column::left("Note"), &mut |row| {
+                row.note().cloned().map_or(Cell::Empty, Cell::Text)
+            });
+        }
     }
 
     fn value_cells(&self, row: &Row, label: Text, width: usize) -> Vec<Cell> {

@@ -60,6 +60,10 @@ fn every_example_runs() {
         for name in ["main.pystats", "branch.pystats"] {
             stdout(&["convert", V3_13, "-o", &scratch.path(name)]);
         }
+        for name in ["base.log", "head.log"] {
+            symlink(repository().join("golden/logs/stm/c8-calmer.log"), scratch.path(name))
+                .unwrap();
+        }
         scratch.write("path/to/cpython/Python/specialize.c", "");
         for example in examples(&page) {
             let example = match example.split_whitespace().nth(1) {

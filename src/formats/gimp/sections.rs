@@ -58,6 +58,16 @@ pub fn all(study: &GimpStudy, tables: Tables) -> Vec<Section> {
     sections
 }
 
+/// For one run: the libraries in which most time is spent.
+pub fn busiest_libraries(study: &GimpStudy, tables: Tables) -> Vec<Block> {
+    let comparison = &study.comparison;
+    let rows = comparison
+        .shaped(keys::LIBRARY_EXCLUSIVE.time)
+        .filter(|row| !comparison.is_pair() && row.counts[HEAD] > Some(0));
+    let table = tables.of("Most time in", Order::ChangesFirst).limit(5).unit(|_| Unit::Nanoseconds);
+    table.share_of(|_| comparison.counts(keys::RUNNING.time)).build(rows, index_label)
+}
+
 struct Sheet<'a> {
     study: &'a GimpStudy,
     tables: Tables<'a>,

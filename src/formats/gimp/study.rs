@@ -5,7 +5,7 @@ use super::signals::{self, MEMORY_FLOOR, Noise, PEAKS};
 use super::variables::{Kind, LOGS};
 use super::{align, sections};
 use crate::compare::{Comparison, Criteria, Floor, Meaning, Row};
-use crate::document::{Figure, Unit};
+use crate::document::{Block, Figure, Unit};
 use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Shape, Text, text};
 use crate::report::{Section, Study, Tables, Total, Vocabulary};
 
@@ -93,6 +93,7 @@ impl Study for GimpStudy {
             title: "GIMP log",
             file: "log",
             product: "GIMP",
+            notable_change: 0.2,
             disclaimer: "These figures come from sampling the program at intervals. They are estimates, and vary from one recording to the next.",
         }
     }
@@ -148,6 +149,10 @@ impl Study for GimpStudy {
             total("Threads running, on average", busy, per_duration(keys::RUNNING.time, 1.0)),
             total("Peak memory use", "Peak memory use", self.statistic("memory-used", "max")),
         ]
+    }
+
+    fn highlights(&self, tables: &Tables) -> Vec<Block> {
+        sections::busiest_libraries(self, *tables)
     }
 
     fn sections(&self, tables: &Tables) -> Vec<Section> {

@@ -150,6 +150,7 @@ impl Study for PystatsStudy {
             title: "pystats",
             file: "dump",
             product: "Python",
+            notable_change: 0.02,
             disclaimer: "These figures count the interpreter's operations on a fixed set of programs. They are not measurements of time.",
         }
     }

@@ -130,6 +130,7 @@ impl Study for StmStudy {
             title: "PyPy STM",
             file: "log",
             product: "stmgc",
+            notable_change: 0.15,
             disclaimer: "These times were measured with logging on, and vary from run to run. All but the elapsed time are added up over threads.",
         }
     }

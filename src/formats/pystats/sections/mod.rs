@@ -118,12 +118,7 @@ pub fn all<'a>(study: &'a PystatsStudy, tables: Tables<'a>) -> Vec<Section> {
         }
     }
     let other_sections = || {
-        let before = vec![
-            sheet.execution_counts(),
-            sheet.specialization(),
-            sheet.effectiveness(),
-            sheet.pair_counts(),
-        ];
+        let before = vec![sheet.execution_counts(), sheet.specialization(), sheet.effectiveness()];
         let after = [
             sheet.fields(CALLS),
             sheet.fields(OBJECTS),
@@ -134,10 +129,10 @@ pub fn all<'a>(study: &'a PystatsStudy, tables: Tables<'a>) -> Vec<Section> {
         ];
         (before, after)
     };
-    // The neighbours take about as long as all the rest.
-    let ((mut sections, after), neighbours) = both(other_sections, || sheet.neighbours());
-    sections.push(neighbours);
-    sections.extend(after);
+    // The pairs take about as long as all the rest.
+    let ((mut sections, after), pairs) =
+        both(other_sections, || [sheet.pair_counts(), sheet.neighbours()]);
+    sections.extend(pairs.into_iter().chain(after));
     sections.extend(tables.unknown_sections(sheet.unknown_in(None).to_vec(), FREE_FORM, &|rows| {
         sheet.unknown_tables(rows)
     }));

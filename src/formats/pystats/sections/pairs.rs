@@ -11,7 +11,10 @@ use crate::report::{Order, Section, Tables};
 
 const MOST_PAIRS: usize = 100;
 const MOST_NEIGHBOURS: usize = 5;
-const MOST_INSTRUCTIONS: usize = 300;
+/// One run shows every instruction that a build can have.
+const MOST_INSTRUCTIONS: usize = 256;
+/// In two runs nearly all differ a little. `explain` shows any one.
+const MOST_CHANGED_INSTRUCTIONS: usize = 50;
 
 /// With `CACHE`, opcode 0, first, a pair counts entries into the interpreter.
 fn is_real_pair(row: &&Row) -> bool {
@@ -65,6 +68,7 @@ impl Sheet<'_> {
             (Reverse((change, sizes.get(name).map(|row| row.counts))), *name)
         });
         let changed = instructions.len();
+        let most = if is_pair { MOST_CHANGED_INSTRUCTIONS } else { MOST_INSTRUCTIONS };
 
         let fold = |(name, [before, after]): (&str, [Vec<&Row>; 2])| {
             let mut blocks = self.neighbour_table("Predecessor", &before, 0, MOST_NEIGHBOURS);
@@ -78,12 +82,12 @@ impl Sheet<'_> {
                 blocks,
             }
         };
-        let mut blocks: Vec<Block> =
-            instructions.into_iter().take(MOST_INSTRUCTIONS).map(fold).collect();
-        if changed > MOST_INSTRUCTIONS {
-            blocks.push(Block::Paragraph(
-                format!("And {} more.", changed - MOST_INSTRUCTIONS).into(),
-            ));
+        let mut blocks: Vec<Block> = instructions.into_iter().take(most).map(fold).collect();
+        if changed > most {
+            blocks.push(Block::Paragraph(Text::marked(&format!(
+                "And {} more, which `pystats-diff explain NAME` shows.",
+                changed - most
+            ))));
         }
         Section {
             title: "Predecessors and successors".into(),
