@@ -73,6 +73,8 @@ pub enum Role {
     Variant,
     /// A reason for a change in a variant. It comes last, and makes no finding alone.
     Cause,
+    /// A cause so large that it is a finding if its group has no other.
+    LargeCause,
 }
 
 /// A change that clears its noise floor. Those of one group make one finding.
@@ -145,6 +147,8 @@ pub struct Criteria {
     pub signals: Vec<Signal>,
     /// Named sums that stay put while the workload does. The first is checked in each benchmark.
     pub anchors: Vec<(&'static str, Measure)>,
+    /// Named sums that grow in step with the work, for where the first anchor is too small to tell.
+    pub volumes: Vec<(&'static str, Measure)>,
     /// How far an anchor may move on the same work, if further than an exact counter does.
     pub anchor_floor: Option<Floor>,
     /// Rows that a branch may have renamed.

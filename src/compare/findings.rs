@@ -50,9 +50,9 @@ pub(super) fn find(comparison: &Comparison, signals: &[Signal], analysis: &mut A
     for drafts in [&mut real, &mut doubtful] {
         drafts.sort_by(|a, b| b.score().total_cmp(&a.score()));
     }
-    let all = real.len();
-    keep_the_story(&mut real);
-    analysis.more_findings = all - real.len();
+    let smaller = keep_the_story(&mut real);
+    analysis.smaller_findings =
+        smaller.iter().map(|draft| draft.finish(comparison, draft.effect)).collect();
     analysis.findings = real.iter().map(|draft| draft.finish(comparison, draft.effect)).collect();
     analysis.unattributed =
         doubtful.iter().map(|draft| draft.finish(comparison, Effect::Neutral)).collect();
@@ -65,21 +65,22 @@ pub(super) fn find(comparison: &Comparison, signals: &[Signal], analysis: &mut A
     }
 }
 
-/// A large change moves many counters a little. Those echoes are counted, not listed.
-fn keep_the_story(drafts: &mut Vec<Draft>) {
+/// A large change moves many counters a little. Takes those echoes out, and returns them.
+fn keep_the_story<'a>(drafts: &mut Vec<Draft<'a>>) -> Vec<Draft<'a>> {
     let top_score = drafts.first().map_or(0.0, Draft::score);
-    let later = drafts.split_off(drafts.len().min(ALWAYS_LISTED));
-    drafts.extend(later.into_iter().filter(|draft| {
-        draft.score() >= top_score * ECHO
-            || draft.effect == Effect::Worse
-            || draft.leads.iter().any(|signal| signal.role == Role::Total)
-    }));
+    let is_echo = |draft: &mut Draft| {
+        draft.score() < top_score * ECHO
+            && draft.effect != Effect::Worse
+            && draft.leads.iter().all(|signal| signal.role != Role::Total)
+    };
+    let echoes: Vec<Draft> =
+        drafts.extract_if(ALWAYS_LISTED.min(drafts.len()).., is_echo).collect();
     // The list is what `--fail-on regression` judges, so it never loses its only regression.
     let first_worse = drafts.iter().position(|draft| draft.effect == Effect::Worse);
     if let Some(at) = first_worse.filter(|&at| at >= MOST_FINDINGS) {
-        drafts.swap(at, MOST_FINDINGS - 1);
+        drafts[MOST_FINDINGS - 1..=at].rotate_right(1);
     }
-    drafts.truncate(MOST_FINDINGS);
+    drafts.drain(MOST_FINDINGS.min(drafts.len())..).chain(echoes).collect()
 }
 
 /// Parts a group into the build's own changes and those that drift could explain.
@@ -96,13 +97,35 @@ fn attribute<'a>(
                 signal.floor.is_cleared(values)
             })
     };
+    let (certain, doubtful): (Vec<&Signal>, Vec<&Signal>) =
+        group.iter().partition(|signal| is_certain(signal));
+    let is_large = |signal: &Signal| relative_change(signal.values) >= TOO_LARGE_FOR_DRIFT;
     let variants_changed =
-        group.iter().any(|signal| signal.role == Role::Variant && signal.is_structural);
-    group.into_iter().partition(|signal| {
-        is_certain(signal)
-            || (variants_changed
-                && matches!(signal.role, Role::Variant | Role::Cause)
-                && relative_change(signal.values) >= TOO_LARGE_FOR_DRIFT)
+        certain.iter().any(|signal| signal.role == Role::Variant && signal.is_structural);
+    // Half of an exchange, such as a renamed guard's misses, would be called better or worse alone.
+    let is_other_half = |signal: &Signal| {
+        let is_like =
+            |other: &Signal| (other.role, other.direction) == (signal.role, signal.direction);
+        let events = |signals: &[&Signal], sign: f64| -> f64 {
+            signals
+                .iter()
+                .filter(|other| {
+                    is_like(other)
+                        && is_large(other)
+                        && other.change() * signal.change() * sign > 0.0
+                })
+                .map(|other| other.events())
+                .sum()
+        };
+        let opposite = events(&certain, -1.0);
+        opposite > 0.0 && events(&doubtful, 1.0) >= opposite / 2.0
+    };
+    group.into_iter().partition(|&signal| {
+        let is_part_of_it = || {
+            (variants_changed && !matches!(signal.role, Role::Amount | Role::Total))
+                || (signal.direction != Direction::Neutral && is_other_half(signal))
+        };
+        is_certain(signal) || (is_large(signal) && is_part_of_it())
     })
 }
 
@@ -118,8 +141,12 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(group: Vec<&'a Signal>) -> Option<Self> {
-        let (causes, mut leads): (Vec<&Signal>, Vec<&Signal>) =
-            group.into_iter().partition(|signal| signal.role == Role::Cause);
+        let (causes, mut leads): (Vec<&Signal>, Vec<&Signal>) = group
+            .into_iter()
+            .partition(|signal| matches!(signal.role, Role::Cause | Role::LargeCause));
+        if leads.is_empty() {
+            leads.extend(causes.iter().filter(|cause| cause.role == Role::LargeCause));
+        }
         let top_score = leads.first()?.score();
         let most_events = leads.iter().map(|signal| signal.events()).fold(0.0, f64::max);
         let effect = effect_of(&leads);

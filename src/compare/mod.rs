@@ -34,8 +34,8 @@ pub struct Analysis {
     pub notes: Vec<Note>,
     /// Heaviest first.
     pub findings: Vec<Finding>,
-    /// Findings that the list has no room for.
-    pub more_findings: usize,
+    /// Echoes of the findings, and those that the list has no room for.
+    pub smaller_findings: Vec<Finding>,
     /// Changes that the drift could explain, heaviest first.
     pub unattributed: Vec<Finding>,
     /// A counter that only the base has, and one like it that only the head has.

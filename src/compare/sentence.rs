@@ -85,8 +85,8 @@ fn figures(values: [f64; 2], unit: Unit) -> [String; 2] {
 fn size([base, head]: [f64; 2]) -> String {
     let percent = (head - base).abs() / base * 100.0;
     match percent {
-        100.0.. => ratio_text(head / base),
-        99.95.. if head < base => "over 99.9%".to_owned(),
+        99.95.. if head > base => ratio_text(head / base),
+        99.95.. => "over 99.9%".to_owned(),
         99.0.. | ..9.95 => format!("{percent:.1}%"),
         _ => format!("{percent:.0}%"),
     }

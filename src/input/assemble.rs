@@ -1,7 +1,7 @@
 //! Makes one run of the files found in an input: which count, and for which benchmark.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::merge::conflict;
@@ -59,16 +59,31 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
 
 /// bench_runner keeps a total beside the files or folders of single benchmarks.
 fn drop_totals_beside_their_parts(pieces: &mut Vec<Piece>) {
-    let places: Vec<_> =
-        pieces.iter().map(|piece| (piece.scope, piece.sources[0].folders())).collect();
-    let mut places_in_turn = places.iter();
-    pieces.retain(|_| {
-        let Some((Scope::Whole, own)) = places_in_turn.next() else { return true };
-        let is_part = |(scope, folders): &(Scope, Vec<String>)| {
-            folders.starts_with(own) && (*scope == Scope::Benchmark || folders.len() > own.len())
-        };
-        !places.iter().any(is_part)
-    });
+    let folders: Vec<_> = pieces.iter().map(|piece| piece.sources[0].folders()).collect();
+    let is_total = |(total, own): (&Piece, &Vec<String>)| {
+        let below = pieces
+            .iter()
+            .zip(&folders)
+            .filter(|(_, folders)| total.scope == Scope::Whole && folders.starts_with(own));
+        let (mut subfolders, mut files) = (BTreeSet::new(), Some(0u64));
+        for (part, folders) in below {
+            if part.scope == Scope::Benchmark {
+                return true;
+            }
+            if let Some(subfolder) = folders.get(own.len()).filter(|_| {
+                part.run
+                    .fact(Fact::COMMIT)
+                    .is_none_or(|commit| Some(commit) == total.run.fact(Fact::COMMIT))
+            }) {
+                subfolders.insert(subfolder);
+                files = files.zip(part.run.files()).map(|(a, b)| a.saturating_add(b));
+            }
+        }
+        // One sub-folder may as well be an old run that was moved aside.
+        subfolders.len() > 1 || (subfolders.len() == 1 && files == total.run.files())
+    };
+    let mut totals = pieces.iter().zip(&folders).map(is_total).collect::<Vec<_>>().into_iter();
+    pieces.retain(|_| totals.next() == Some(false));
 }
 
 /// Keeps the version that most files have. Returns how many odd files have no entry in `bad`.
@@ -140,7 +155,7 @@ fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
     if let Some((_, loose)) = places.get(&None).filter(|_| places.len() > 1) {
         return Err(twice(
             loose,
-            "belongs to no benchmark, but the files beside it are sorted by benchmark",
+            "belongs to no benchmark, but other counts lie in sub-folders or in files of one benchmark",
         ));
     }
     Ok(folders[0][..wrappers].last().cloned())
@@ -211,7 +226,7 @@ fn left_out_notes(
         let count = counted(foreign.len(), "file");
         notes.push(Note::new(
             NoteKind::Skipped,
-            text!(format!("passed over {count} with no counters: "), names(foreign), "."),
+            text!(format!("passed over {count} with nothing to add: "), names(foreign), "."),
         ));
     }
     notes

@@ -4,6 +4,7 @@
 
 mod assemble;
 mod error;
+mod expand;
 pub mod limits;
 mod lines;
 mod litter;

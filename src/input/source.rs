@@ -32,6 +32,18 @@ impl Source {
         &self.path
     }
 
+    /// Whether the user named this very file.
+    pub fn is_whole_input(&self) -> bool {
+        self.path.components().count() == self.root_length
+    }
+
+    /// Whether this is an archive or a compressed file that lies beside what it unpacks to.
+    pub fn is_packed_copy(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let unpacked = unpacked_name(&name);
+        unpacked != name && !unpacked.is_empty() && self.path.with_file_name(unpacked).exists()
+    }
+
     /// The path below the input, or the file's name if it is the input.
     pub fn relative(&self) -> String {
         let below =

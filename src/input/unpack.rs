@@ -1,12 +1,13 @@
-//! Opens compressed streams and archives, without writing to disk.
+//! Opens archives and what is in them, without writing to disk.
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::expand::{Bounded, Compression, Counted};
 use super::{Problem, Source, is_litter, limits};
 
 /// Room that spares growing the buffer for a whole pyperformance run.
@@ -30,7 +31,13 @@ pub(super) fn unpack_file(source: &Source, sink: &mut dyn Sink) -> Result<(), Pr
         let size = file.metadata()?.len();
         return unzip(source, BufReader::new(file), size, 0, sink);
     }
-    unpack(source, &mut BufReader::with_capacity(64 << 10, file), 0, sink)
+    let mut content = BufReader::with_capacity(64 << 10, file);
+    match Compression::of(content.fill_buf()?).filter(|_| source.is_whole_input()) {
+        Some(compression) => {
+            compression.expand_beside(content, |expanded| unpack(source, expanded, 1, sink))
+        }
+        None => unpack(source, &mut content, 0, sink),
+    }
 }
 
 fn unpack(
@@ -45,30 +52,19 @@ fn unpack(
         return Err(Problem::new(message));
     }
     let head = read_head(content, 512)?;
-    let packed_bytes = Cell::new(0);
-    let mut content = Counted { inner: head.as_slice().chain(content), bytes: &packed_bytes };
-    let expanded: Box<dyn Read> = match head.as_slice() {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(content)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            Box::new(zstd::Decoder::new(content)?)
-        }
-        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
-            Box::new(liblzma::read::XzDecoder::new_multi_decoder(content))
-        }
-        [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] => {
-            Box::new(bzip2::read::MultiBzDecoder::new(content))
-        }
+    let mut content = head.as_slice().chain(content);
+    if let Some(compression) = Compression::of(&head) {
+        return compression
+            .expand(&mut content, |expanded| unpack(source, expanded, depth + 1, sink));
+    }
+    match head.as_slice() {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             let bytes = read_whole(&mut content)?;
-            return unzip(source, Cursor::new(&bytes), bytes.len() as u64, depth, sink);
+            unzip(source, Cursor::new(&bytes), bytes.len() as u64, depth, sink)
         }
-        _ if head.get(257..262) == Some(b"ustar") => {
-            return untar(source, &mut content, depth, sink);
-        }
-        _ => return sink.file(source, &mut decoded(content)),
-    };
-    let expanded = Bounded { inner: expanded, packed_bytes: &packed_bytes, bytes: &Cell::new(0) };
-    unpack(source, &mut BufReader::with_capacity(64 << 10, expanded), depth + 1, sink)
+        _ if head.get(257..262) == Some(b"ustar") => untar(source, &mut content, depth, sink),
+        _ => sink.file(source, &mut decoded(content)),
+    }
 }
 
 /// Turns text that starts with a byte-order mark into UTF-8, and passes all else through.
@@ -175,40 +171,5 @@ fn refuse_link(archive: &Source, name: &Path, sink: &mut dyn Sink) {
     if !name.iter().any(is_litter) {
         let message = "is a link inside an archive; unpack the archive, or pack it with `tar -h --hard-dereference`";
         sink.problem(&archive.entry(name), Problem::new(message));
-    }
-}
-
-struct Counted<'a, R> {
-    inner: R,
-    bytes: &'a Cell<u64>,
-}
-
-impl<R: Read> Read for Counted<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.inner.read(buffer)?;
-        self.bytes.update(|bytes| bytes + read as u64);
-        Ok(read)
-    }
-}
-
-/// Stops a stream that expands beyond all reason.
-struct Bounded<'a, R> {
-    inner: R,
-    packed_bytes: &'a Cell<u64>,
-    bytes: &'a Cell<u64>,
-}
-
-impl<R: Read> Read for Bounded<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let in_proportion = self.packed_bytes.get().saturating_mul(limits::EXPANSION);
-        let limit = in_proportion.clamp(limits::FREELY_EXPANDED_BYTES, limits::EXPANDED_BYTES);
-        if self.bytes.get() > limit {
-            let message = format!(
-                "it expands to over {} MiB, the limit for its size; unpack it first",
-                limit >> 20
-            );
-            return Err(io::Error::other(message));
-        }
-        Counted { inner: &mut self.inner, bytes: self.bytes }.read(buffer)
     }
 }

@@ -79,7 +79,9 @@ impl<'a> Worker<'a> {
     }
 
     fn visit(&mut self, source: &Source) {
-        if let Err(problem) = unpack_file(source, self) {
+        if source.is_packed_copy() && !source.is_whole_input() {
+            self.problem(source, Problem::foreign("is a packed copy of what lies beside it"));
+        } else if let Err(problem) = unpack_file(source, self) {
             self.problem(source, problem);
         }
     }

@@ -20,6 +20,7 @@ struct Pair<'a> {
     notes: Vec<Note>,
     totals: Vec<Total>,
     findings: Vec<Change<'a>>,
+    smaller_changes: Vec<Change<'a>>,
     unattributed: Vec<Change<'a>>,
     breaches: Vec<Breach<'a>>,
     possible_renames: Vec<[&'a str; 2]>,
@@ -152,6 +153,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
             notes,
             totals: totals.collect(),
             findings: changes(report, &report.analysis.findings),
+            smaller_changes: changes(report, &report.analysis.smaller_findings),
             unattributed: changes(report, &report.analysis.unattributed),
             breaches: breaches.collect(),
             possible_renames: report

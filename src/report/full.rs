@@ -13,10 +13,9 @@ pub(super) fn full(report: &Report) -> Vec<Block> {
         blocks.extend(filtered_table(report));
         return blocks;
     }
-    let sections = report
-        .study
-        .sections(&report.tables())
+    let sections = smaller_changes(report)
         .into_iter()
+        .chain(report.study.sections(&report.tables()))
         .chain(possible_renames(report))
         .chain([inputs(report)]);
     for Section { title, summary, blocks: inside } in
@@ -39,6 +38,15 @@ pub(super) fn filtered_table(report: &Report) -> Vec<Block> {
         .into_iter()
         .chain(table.build(rows, key_label))
         .collect()
+}
+
+fn smaller_changes(report: &Report) -> Option<Section> {
+    let findings = &report.analysis.smaller_findings;
+    (!findings.is_empty()).then(|| Section {
+        title: "Smaller changes".into(),
+        summary: text!(counted(findings.len(), "more change"), " beyond the noise"),
+        blocks: vec![Block::List(summary::finding_items(findings))],
+    })
 }
 
 fn possible_renames(report: &Report) -> Option<Section> {

@@ -135,12 +135,13 @@ impl Report<'_> {
             return;
         }
         let mut analysis = std::mem::take(&mut self.analysis);
-        for findings in [&mut analysis.findings, &mut analysis.unattributed] {
+        for findings in
+            [&mut analysis.findings, &mut analysis.smaller_findings, &mut analysis.unattributed]
+        {
             findings.retain(|finding| {
                 finding.rows.iter().any(|&id| self.is_shown(&self.comparison().row(id).key))
             });
         }
-        analysis.more_findings = 0;
         self.analysis = analysis;
     }
 

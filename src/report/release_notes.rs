@@ -24,10 +24,24 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
         report,
         totals.iter().map(|total| (total.plain_label, total)),
     ));
+    blocks.push(Block::Paragraph(legend(report, &totals).into()));
     blocks.extend(report.study.release_details(&report.analysis));
     blocks.push(Block::Paragraph(Text::marked(report.study.vocabulary().disclaimer)));
     blocks.extend(summary::gates(report));
     blocks
+}
+
+fn legend(report: &Report, totals: &[Total]) -> String {
+    let has_points =
+        totals.iter().any(|total| matches!(total.values, [Some(Figure::Fraction(_)), _]));
+    let columns = match (report.comparison().is_pair(), has_points) {
+        (false, _) => "",
+        (true, false) => " Base is before and head is after; Δ is their difference.",
+        (true, true) => {
+            " Base is before and head is after; Δ is their difference, for a share in percentage points (pt)."
+        }
+    };
+    format!("In counts, k is a thousand, M a million and G a billion.{columns}")
 }
 
 fn story(report: &Report, totals: &[Total]) -> Text {

@@ -39,9 +39,13 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
     blocks.push(Block::List(items(warnings, Mark::Warning)));
     blocks.extend(gates(report));
     blocks.push(Block::List(finding_items(&report.analysis.findings)));
-    if report.analysis.more_findings > 0 {
+    if !report.analysis.smaller_findings.is_empty() {
         blocks.push(Block::Paragraph(
-            format!("And {}.", counted(report.analysis.more_findings, "smaller finding")).into(),
+            format!(
+                "And {}, which the full view lists.",
+                counted(report.analysis.smaller_findings.len(), "smaller change")
+            )
+            .into(),
         ));
     }
     blocks.extend(totals_table(report, totals.iter().map(|total| (total.label, total))));
@@ -175,7 +179,7 @@ pub(super) fn totals_table<'a>(
     (!rows.is_empty()).then(|| Block::Table(Table { columns, rows, ..Table::default() }))
 }
 
-fn finding_items(findings: &[Finding]) -> Vec<Item> {
+pub(super) fn finding_items(findings: &[Finding]) -> Vec<Item> {
     findings
         .iter()
         .map(|finding| Item { mark: Mark::Effect(finding.effect), text: finding.sentence.clone() })

@@ -268,3 +268,41 @@ fn rates_count_each_miss_once_and_leave_out_jumps() {
     assert_eq!(total(&report, "Miss rate")[0], Some(50.0 / 400.0));
     assert_eq!(total(&report, "Uops per trace")[0], Some(22.0));
 }
+
+#[test]
+fn a_sides_rates_do_not_depend_on_the_other_side() {
+    let against = |head| json(&[V3_11, head]);
+    assert!(!has_key(&against(V3_14), "ADAPTIVE"));
+    for name in ["Specialized share", "Miss rate"] {
+        let alone = total(&against(V3_11), name)[0];
+        assert_eq!([V3_13, V3_14].map(|head| total(&against(head), name)[0]), [alone; 2], "{name}");
+    }
+}
+
+#[test]
+fn superinstructions_make_no_family() {
+    // In 3.12: LOAD_FAST, LOAD_FAST_CHECK, LOAD_FAST__LOAD_FAST, LOAD_ATTR and LOAD_ATTR_SLOT.
+    let executions = [(124, 900), (127, 50), (88, 500), (106, 25), (78, 75)];
+    let text = executions
+        .map(|(opcode, count)| format!("opcode[{opcode}].execution_count: {count}\n"))
+        .concat()
+        + "Calls via PyEval_EvalFrame[0]: 1\n";
+    assert_eq!(total(&compare_texts(&text, &text), "Specialized share")[0], Some(0.75));
+}
+
+#[test]
+fn a_source_tree_of_another_version_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("Python/specialize.c", "");
+    for (level, for_3_13) in [("FINAL", 2), ("ALPHA", 0)] {
+        scratch.write(
+            "Include/patchlevel.h",
+            format!(
+                "#define PY_MINOR_VERSION 14\n#define PY_RELEASE_LEVEL PY_RELEASE_LEVEL_{level}\n"
+            ),
+        );
+        let status =
+            |set| run(&[set, "--view", "summary", "--head-source", &scratch.path("")]).status;
+        assert_eq!([V3_11, V3_13, V3_14].map(status), [2, for_3_13, 0], "{level}");
+    }
+}

@@ -221,3 +221,11 @@ mod on_linux {
         assert_contains(&fs::read_to_string(target).unwrap(), "pystats");
     }
 }
+
+#[test]
+fn a_dump_that_has_lost_its_start_is_refused() {
+    for set in [V3_11, V3_13] {
+        let text: String = dump(set, "chaos").split_inclusive('\n').skip(100).collect();
+        assert_contains(&refusal("scrollback.txt", text), "cut off at its start");
+    }
+}

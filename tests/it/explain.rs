@@ -61,3 +61,11 @@ fn an_old_name_finds_its_renamed_row_and_an_unknown_counter_its_own() {
         "20,400",
     );
 }
+
+#[test]
+fn a_failure_kind_is_found_by_its_name() {
+    assert_contains(
+        &stdout(&["explain", "MULTIPLY_OTHER", V3_13, REGRESSED]),
+        "`opcode[BINARY_OP].specialization.failure_kinds[MULTIPLY_OTHER]` | 0 |",
+    );
+}

@@ -114,7 +114,7 @@ fn a_rise_despite_lost_work_is_still_a_regression() {
 
 #[test]
 fn start_up_in_one_sides_counts_is_a_different_workload() {
-    assert_contains(&notes(&json(&[V3_11, V3_13]), "workload"), "Python calls differ");
+    assert_contains(&notes(&json(&[V3_11, V3_13]), "workload"), "Python calls differ in");
 }
 
 #[test]
@@ -184,4 +184,120 @@ fn the_whole_sample_suite_tells_the_same_stories() {
     let versions = compare("3.14.7");
     assert_contains(&versions["findings"].to_string(), "BINARY_OP_EXTEND");
     assert_eq!(notes(&versions, "workload"), "");
+}
+
+/// A dump in which the chosen counters are multiplied.
+fn multiplied(text: &str, factor: u64, is_chosen: impl Fn(&str) -> bool) -> String {
+    let line =
+        |(key, count)| format!("{key}: {}\n", if is_chosen(key) { count * factor } else { count });
+    lines(text).map(line).collect()
+}
+
+#[test]
+fn a_benchmark_with_few_calls_that_ran_longer_is_drift() {
+    let scratch = Scratch::new();
+    let head = suite(&scratch, "head", V3_13, &BENCHMARKS);
+    let longer = multiplied(&dump(V3_13, "nbody"), 2, |key| !key.ends_with("specializable"));
+    scratch.write("head/nbody/1.txt", &longer);
+    for report in [json(&[V3_13, &head]), compare_texts(&dump(V3_13, "nbody"), &longer)] {
+        assert_contains(&notes(&report, "workload"), "instructions");
+        assert!(list(&report, "findings").is_empty());
+    }
+}
+
+#[test]
+fn drift_has_no_direction_when_its_signs_disagree() {
+    let side = |files: u32, hash: &str, calls: u32, generic: u32| {
+        json!({"__nfiles__": files, "metadata": {"benchmark_hash": hash}, "Calls to PyEval_EvalDefault": calls,
+            "Object allocations": 1_000_000, "opcode[CALL].execution_count": generic}).to_string()
+    };
+    let findings = |head: String| {
+        list(&compare_texts(&side(100, "a", 1_000_000, 50_000), &head), "findings").len()
+    };
+    assert_ne!(findings(side(98, "a", 1_000_000, 90_000)), 0);
+    assert_eq!(findings(side(98, "b", 1_000_000, 90_000)), 0);
+    assert_eq!(findings(side(98, "a", 1_020_000, 90_000)), 0);
+}
+
+#[test]
+fn under_drift_a_renamed_guard_is_no_regression() {
+    let side = |files: u32, guard: &str| {
+        json!({"__nfiles__": files, "Optimization uops executed": 1_000_000, format!("uops[{guard}].specialization.miss"): 60_000}).to_string()
+    };
+    assert_eq!(
+        compare_texts(&side(100, "_OLD"), &side(98, "_NEW"))["findings"][0]["effect"],
+        "mixed"
+    );
+}
+
+#[test]
+fn unspecialized_work_that_changes_tier_is_no_regression() {
+    let side = |tier_1: u32, tier_2: u32| {
+        format!(
+            "Optimization uops executed: 900000\nopcode[FOR_ITER].execution_count: {tier_1}\nuops[_FOR_ITER_TIER_TWO].execution_count: {tier_2}\n"
+        )
+    };
+    let report = compare_texts(&side(10_000, 90_000), &side(90_000, 10_000));
+    assert!(list(&report, "findings").iter().all(|finding| finding["title"] == "Totals"));
+}
+
+#[test]
+fn a_family_that_a_version_added_is_no_regression() {
+    let report = json(&[V3_11, V3_13, "--assume-same-workload"]);
+    let mut changes = list(&report, "findings").iter().chain(list(&report, "smaller_changes"));
+    assert_eq!(changes.find(|change| change["title"] == "TO_BOOL").unwrap()["effect"], "neutral");
+}
+
+#[test]
+fn a_member_that_takes_a_small_part_of_its_generic_is_an_improvement() {
+    let side = |moved: u32| {
+        format!(
+            "opcode[LOAD_ATTR].execution_count: {}\nopcode[LOAD_ATTR_CLASS].execution_count: {}\n",
+            1_500_000 - moved,
+            185_000 + moved
+        )
+    };
+    let report = compare_texts(&side(0), &side(32_000));
+    assert_eq!(report["findings"][0]["effect"], "better");
+    assert_contains(
+        report["findings"][0]["message"].as_str().unwrap(),
+        "took over from unspecialized `LOAD_ATTR`",
+    );
+}
+
+#[test]
+fn a_large_change_in_failure_kinds_alone_is_a_finding() {
+    let text = dump(V3_13, "raytrace");
+    let report = compare_texts(&text, &multiplied(&text, 20, |key| key.contains("failure_kinds")));
+    assert_contains(&report["findings"][0]["keys"].to_string(), "SUBTRACT_DIFFERENT_TYPES");
+}
+
+#[test]
+fn release_notes_name_only_what_the_two_versions_have() {
+    let text = stdout(&[V3_11, V3_13, "--view", "release-notes"]);
+    assert_contains(&text, "`PRECALL_NO_KW_LEN` → `CALL_LEN`");
+    assert!(!text.contains("`CALL_NO_KW"));
+
+    let scratch = Scratch::new();
+    let fewer =
+        stdout(&[V3_13, &flat(&scratch, "head", V3_13, &["nbody"]), "--view", "release-notes"]);
+    assert!(!fewer.contains("specializations changed"), "{fewer}");
+}
+
+#[test]
+fn no_single_benchmark_of_a_rerun_has_a_finding() {
+    let Some(dumps) = shared("data/dumps") else { return };
+    let sets = ["3.13.5", "3.13.5-rerun-1", "3.13.5-rerun-2"];
+    for benchmark in
+        std::fs::read_dir(dumps.join(sets[0])).unwrap().map(|entry| entry.unwrap().file_name())
+    {
+        for (base, head) in [(0, 1), (0, 2), (1, 2)] {
+            let [base, head] =
+                [base, head].map(|at| dumps.join(sets[at]).join(&benchmark).into_os_string());
+            assert_contains(
+                &stdout(&[base, head, "--view=summary".into()]),
+                "No change clears the noise",
+            );
+        }
+    }
 }

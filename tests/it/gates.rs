@@ -78,3 +78,8 @@ fn drift_leaves_a_rule_undecided_only_if_it_could_cause_or_hide_a_breach() {
 fn a_filter_does_not_hide_a_breach() {
     assert_eq!(run(&[V3_13, REGRESSED, "--filter", "gc*", "--fail-on", "regression"]).status, 1);
 }
+
+#[test]
+fn a_change_of_vocabulary_breaches_no_wildcard_rule() {
+    assert_eq!(gate(V3_13, V3_14, "opcode[LOAD_FAST*].execution_count > +10%").status, 0);
+}

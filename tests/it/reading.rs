@@ -118,8 +118,8 @@ fn a_programs_own_output_is_skipped_and_counted() {
 #[test]
 fn a_branchs_own_lines_after_the_dump_are_counters() {
     let scratch = Scratch::new();
-    let report =
-        json(&[&scratch.write("a.txt", (dump(V3_13, "nbody") + "Lists resized: 4\n").repeat(2))]);
+    let report = json(&[&scratch
+        .write("a.txt", format!("Title\n{}Lists resized: 4\n", dump(V3_13, "nbody")).repeat(2))]);
     assert_eq!(counter(&report, "other[Lists resized]")["value"], 8);
 }
 
@@ -252,4 +252,24 @@ fn equal_labels_are_told_apart_by_their_folders() {
         &flat(&scratch, "mine/stats", RERUN, &["nbody"]),
     ]);
     assert_eq!([&report["base"]["label"], &report["head"]["label"]], ["main/stats", "mine/stats"]);
+}
+
+#[test]
+fn stray_files_and_packed_copies_are_named_and_not_added() {
+    let scratch = Scratch::new();
+    let text = dump(V3_13, "nbody");
+    scratch.write("a.txt", &text);
+    scratch.write("a.txt.gz", gzip(text.as_bytes()));
+    scratch.write("meta.yaml", "commit: 1234567\n");
+    let report = json(&[&scratch.path("")]);
+    assert!(report["counters"] == clean());
+    assert_contains(&notes(&report, "skipped"), "`a.txt.gz` and `meta.yaml`");
+}
+
+#[test]
+fn sums_are_not_dropped_for_an_old_run_in_a_sub_folder() {
+    let scratch = Scratch::new();
+    flat(&scratch, "old", V3_13, &["nbody"]);
+    stdout(&[V3_13, "--json-output", &scratch.path("main.json")]);
+    assert_contains(&error(&[scratch.path("")]), "main.json: belongs to no benchmark");
 }

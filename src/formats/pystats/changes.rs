@@ -27,6 +27,8 @@ struct Vocabulary {
     releases: RangeInclusive<Version>,
     /// As the run wrote them.
     opcodes: Set<String>,
+    /// The specializations in its table, whether or not they ran.
+    members: Vec<String>,
 }
 
 impl Vocabulary {
@@ -39,7 +41,8 @@ impl Vocabulary {
             .map(str::to_owned)
             .chain(Table::Flagged.of(run).keys().cloned())
             .collect();
-        Self { releases: versions.start().release()..=versions.end().release(), opcodes }
+        let members = Table::Specialized.of(run).keys().cloned().collect();
+        Self { releases: versions.start().release()..=versions.end().release(), opcodes, members }
     }
 
     fn has(&self, pattern: &str) -> bool {
@@ -122,20 +125,21 @@ impl Changes {
                         changes.moved.extend(version.map(|version| (name, version.name())))
                     }
                     "rename" | "merge" => {
+                        let own = sides[old].opcodes.iter().chain(&sides[old].members);
                         let current =
-                            sides[old].opcodes.iter().chain(changes.renames[old].values());
+                            own.map(|name| changes.renames[old].get(name).unwrap_or(name));
                         let renamed = |opcode: &String| {
                             capture(name, opcode)
                                 .map(|rest| (opcode.clone(), target.replace('*', rest)))
                         };
-                        let mut renames: Vec<_> = current.filter_map(renamed).collect();
+                        let mut renames: Map<_, _> = current.filter_map(renamed).collect();
                         // Text that mixes versions may hold the old name on the newer side too.
-                        renames.retain(|(from, to)| {
+                        renames.retain(|from, to| {
                             !sides[1 - old].has(from)
                                 && applies(if witness == "=" { to } else { witness })
                         });
                         for (from, to) in renames {
-                            changes.rename(old, from, to, relation == "merge");
+                            changes.rename(old, &sides[old], from, to, relation == "merge");
                             last_folded[old] = version;
                         }
                     }
@@ -146,19 +150,26 @@ impl Changes {
         changes
     }
 
-    fn rename(&mut self, side: usize, from: String, to: String, is_merge: bool) {
-        self.renames[side]
-            .values_mut()
-            .filter(|earlier| **earlier == from)
-            .for_each(|earlier| earlier.clone_from(&to));
+    /// `from` is a name of the side's own, or one that an earlier version gave it.
+    fn rename(&mut self, side: usize, own: &Vocabulary, from: String, to: String, is_merge: bool) {
+        for earlier in self.renames[side].values_mut().filter(|earlier| **earlier == from) {
+            earlier.clone_from(&to);
+        }
         if is_merge {
             self.merged.insert(to.clone());
         }
-        self.renames[side].insert(from, to);
+        if own.opcodes.contains(&from) || own.members.contains(&from) {
+            self.renames[side].entry(from).or_insert(to);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         !self.crosses_versions && self.parts.is_empty() && self.renames.iter().all(Map::is_empty)
+    }
+
+    /// Whether an instruction's count can move though the work does not.
+    pub fn is_vocabulary(&self, opcode: &str) -> bool {
+        self.is_in_total(opcode) || self.moved.contains_key(opcode)
     }
 
     /// Whether an instruction is judged in a total rather than alone.

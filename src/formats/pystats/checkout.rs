@@ -6,12 +6,14 @@ use std::path::Path;
 
 use super::header::explanations;
 use super::names::Table;
+use super::version::Version;
 use crate::input::unpack::decoded;
 use crate::input::{InputError, Problem};
 use crate::model::{NameTable, Run};
 
-/// Returns a run that has only tables.
-pub fn read_tables(tree: &Path) -> Result<Run, InputError> {
+/// The tables of the tree from which `built` was built, as a run that has only those.
+pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
+    check_version(tree, built)?;
     let specializer = first_of(tree, &["Python/specialize.c"])?.ok_or_else(|| {
         Problem::new("has no Python/specialize.c; name the top folder of a CPython checkout")
             .in_file(tree.display())
@@ -33,6 +35,32 @@ pub fn read_tables(tree: &Path) -> Result<Run, InputError> {
     Table::Specialized.set(&mut run, specializations(&metadata));
     Table::Explanations.set(&mut run, explanations(&header));
     Ok(run)
+}
+
+/// Another version's tree would give every number a wrong name.
+fn check_version(tree: &Path, built: &Run) -> Result<(), InputError> {
+    let header = first_of(tree, &["Include/patchlevel.h"])?.unwrap_or_default();
+    let minor = macros(&header, "PY_MINOR_VERSION", str::is_empty)
+        .into_keys()
+        .find_map(|minor| minor.parse::<u32>().ok());
+    let Some(minor) = minor else { return Ok(()) };
+    let is_alpha = header.lines().any(|line| {
+        line.split_whitespace().eq(["#define", "PY_RELEASE_LEVEL", "PY_RELEASE_LEVEL_ALPHA"])
+    });
+    let versions = Version::range_of(built);
+    let [oldest, newest] = [versions.start(), versions.end()].map(|version| version.minor());
+    // An alpha may still speak as the release before it, and no key tells of a later one than ours.
+    if oldest <= minor
+        && (minor <= newest + u32::from(is_alpha) || *versions.end() == Version::NEWEST)
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "holds Python 3.{minor}, but `{}` has the counters of {}; name the tree of that build",
+        built.label,
+        built.versions.join(" or ")
+    );
+    Err(Problem::new(message).in_file(tree.display()))
 }
 
 /// Versions keep the same facts in different files.

@@ -45,6 +45,9 @@ pub fn explain(term: &str) -> Option<Vec<Block>> {
         Some((entry, key)) => {
             (key.to_string(), Text::marked(entry.explanation), counter_facts(entry, &key))
         }
+        None if is_kind(&upper) => {
+            return explain(&Shape::of(FAILURE_KINDS).with_indexes(["*", &upper]).to_string());
+        }
         None if is_uop(&upper) => return explain(&key_of(UOP_EXECUTIONS, &upper)),
         None => {
             let [name, releases] = instructions().find(|[name, _]| *name == upper)?;
@@ -58,6 +61,16 @@ pub fn explain(term: &str) -> Option<Vec<Block>> {
         Block::Paragraph(summary),
         Block::List(items.collect()),
     ])
+}
+
+/// Whether some family has a failure kind of this name, and no instruction has it.
+fn is_kind(name: &str) -> bool {
+    let has_it = |version| {
+        let (kinds, families) =
+            (built_in(version, Table::FailureKinds), built_in(version, Table::Specialized));
+        families.values().any(|family| kind_number(&kinds, family, name).is_some())
+    };
+    instructions().all(|[instruction, _]| instruction != name) && releases().any(has_it)
 }
 
 fn is_uop(name: &str) -> bool {
@@ -216,7 +229,14 @@ pub fn drill_down(study: &PystatsStudy, term: &str, tables: Tables) -> (Vec<RowI
             .to_owned()
     };
     let find = |key: &str| comparison.get(key).map(|row| row.id);
-    let key = look_up(term).map_or_else(|| spell(term).key, |(_, key)| key);
+    let upper = term.to_ascii_uppercase();
+    let key = match look_up(term) {
+        Some((_, key)) => key,
+        None if comparison.shaped(FAILURE_KINDS).any(|row| row.key.indexes()[1] == upper) => {
+            Shape::of(FAILURE_KINDS).with_indexes(["*", &upper])
+        }
+        None => spell(term).key,
+    };
     if key.indexes().contains(&"*") {
         let is_meant = |row: &&Row| {
             key.indexes()
@@ -239,7 +259,7 @@ pub fn drill_down(study: &PystatsStudy, term: &str, tables: Tables) -> (Vec<RowI
             (instruction_indexes(key) + uop_indexes(key) > 0).then(|| key.index().to_owned()),
         )
     } else {
-        let name = current(&term.to_ascii_uppercase());
+        let name = current(&upper);
         let rows = [EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES]
             .into_iter()
             .filter_map(|pattern| find(&key_of(pattern, &name)));

@@ -51,7 +51,8 @@ pub fn unlisted_family<'a>(run: &Run, opcode: &'a str) -> Option<&'a str> {
         return None;
     }
     guess_family(opcode, |name| {
-        flagged.contains_key(name) || members.values().any(|family| family == name)
+        flagged.contains_key(name)
+            || members.iter().any(|(member, family)| family == name && is_specialization(member))
     })
 }
 

@@ -72,7 +72,11 @@ impl Floors {
         let tier2 = if self.ran_tier2 { 2.0 } else { 1.0 };
         match noise {
             Noise::Events | Noise::Detail => self.floor(0.05 * tier2, 5e-5 * tier2),
-            Noise::Total => self.floor(0.01 * tier2, 5e-5 * tier2),
+            Noise::Total => {
+                let floor = self.floor(0.01 * tier2, 5e-5 * tier2);
+                // A total gathers the noise of all its parts.
+                Floor { absolute: floor.absolute.max(10.0 * LEAST_CHANGE), ..floor }
+            }
             Noise::Attempts => self.floor(0.25, 1e-6),
             Noise::Optimizer => {
                 Floor { relative: 0.25, absolute: (0.02 * self.traces_created).max(50.0) }
@@ -88,10 +92,24 @@ impl Floors {
         self.floor(1.0, 1e-6)
     }
 
-    /// For a failure kind that explains a finding, against its family's failures.
-    pub fn cause(failures: f64) -> Floor {
-        Floor { relative: 0.25, absolute: (0.1 * failures).max(10.0) }
+    /// For a generic instruction whose change a member's offsets.
+    pub fn in_an_exchange(self) -> Floor {
+        Floor { relative: 0.01, ..self.of(Noise::Events) }
     }
+
+    /// For a failure kind that explains a finding, against how much all its family's kinds moved.
+    pub fn cause(movement: Count) -> Floor {
+        Floor { relative: 0.25, absolute: (0.1 * movement as f64).max(10.0) }
+    }
+
+    /// For a failure kind that is a finding by itself, against its family's failures.
+    pub fn large_cause(self, failures: Count) -> Floor {
+        let floor = self.of(Noise::Attempts);
+        Floor { absolute: floor.absolute.max(0.1 * failures as f64), ..floor }
+    }
+
+    /// Splitting and fusing instructions moves their total by a few percent between versions.
+    pub const BEYOND_VOCABULARY: Floor = Floor { relative: 0.15, absolute: 0.0 };
 
     /// What one optimizer event is worth in instructions, since it decides how many others run.
     pub const OPTIMIZER_WEIGHT: f64 = 1000.0;

@@ -292,10 +292,18 @@ fn correct_deferred(comparison: &mut Comparison, versions: [Version; 2]) {
             [Some(base), Some(head)] if [base, head] == counts => continue,
             _ if meanings == [Deferred::WithMisses; 2] => (Basis::Raw, "includes the misses"),
             _ if meanings[BASE] == meanings[HEAD] => continue,
-            [Some(base), Some(head)] => (
-                Basis::Corrected([base, head]),
-                "corrected to leave out the misses that one version counts",
-            ),
+            [Some(base), Some(head)] => {
+                let note = match [Deferred::WithMisses, Deferred::WithDeopts]
+                    .map(|meaning| meanings.contains(&meaning))
+                {
+                    [true, true] => {
+                        "corrected to leave out one version's misses and the other's deopts"
+                    }
+                    [true, false] => "corrected to leave out the misses that one version counts",
+                    [false, _] => "corrected to leave out the deopts that 3.12 counts",
+                };
+                (Basis::Corrected([base, head]), note)
+            }
             _ => (
                 Basis::Incomparable,
                 "the versions count it differently, and no exact correction exists",

@@ -64,7 +64,7 @@ impl FileKind for Pystats {
 
 impl Format for Pystats {
     fn complete(&self, run: &mut Run, source: Option<&Path>) -> Result<(), InputError> {
-        let from_source = source.map(checkout::read_tables).transpose()?;
+        let from_source = source.map(|tree| checkout::read_tables(tree, run)).transpose()?;
         naming::name_numbers(run, from_source);
         Ok(())
     }

@@ -2,38 +2,41 @@
 
 use super::catalogue::{EXECUTIONS, key_of};
 use super::families::Kind;
+use super::meanings::Tier2;
 use super::study::PystatsStudy;
 use crate::document::{Block, Item, Mark};
 use crate::model::{BASE, HEAD, Text, text};
 
 const MOST_NAMED: usize = 20;
 
-pub fn specializations(study: &PystatsStudy) -> Vec<Block> {
-    let ran = |opcode: &str, side: usize| {
-        study.comparison.counts(&key_of(EXECUTIONS, opcode))[side] > Some(0)
-    };
-    let only_on = |side: usize| {
-        let (own, other) = (&study.families[side], &study.families[1 - side]);
-        // Where both sides share an assumed table, only running shows that a branch removed one.
-        let is_absent = |member: &str| {
-            !other.has_member(member) || (ran(member, side) && study.is_withdrawn(member, 1 - side))
-        };
+/// With `has_drift`, an instruction that no longer runs may only have lost its benchmark.
+pub fn specializations(study: &PystatsStudy, has_drift: bool) -> Vec<Block> {
+    let members = |side: usize, is_listed: &dyn Fn(&str) -> bool| {
+        let own = &study.families[side];
         let mut members: Vec<&str> = own
             .members()
-            .filter(|member| own.kind(member) == Kind::Member && is_absent(member))
+            .filter(|member| own.kind(member) == Kind::Member && is_listed(member))
             .collect();
-        members.retain(|member| {
-            !study.changes.renames[side].values().any(|new| new == member)
-                && !study.changes.parts.contains_key(member)
-        });
         members.sort_unstable();
-        members
+        Text::names(&members, MOST_NAMED)
+    };
+    let only_on =
+        |side: usize| members(side, &|member| !study.families[1 - side].has_member(member));
+    let is_unused = |member: &str| {
+        let row = study.comparison.get(&key_of(EXECUTIONS, member));
+        let has_stopped = row.is_some_and(|row| {
+            row.counts[HEAD] == Some(0) && study.floors.one_sided().is_cleared_by(row)
+        });
+        has_stopped
+            && !has_drift
+            && study.tier2[HEAD] == Tier2::Off
+            && study.families[HEAD].has_member(member)
     };
     let mut renamed: Vec<Text> = Vec::new();
     for side in [BASE, HEAD] {
-        let specializations = study.changes.renames[side].iter().filter(|(old, new)| {
-            study.families[side].kind(new) == Kind::Member && ran(new, side) && old != new
-        });
+        let specializations = study.changes.renames[side]
+            .iter()
+            .filter(|(_, new)| study.families[side].kind(new) == Kind::Member);
         renamed.extend(specializations.map(|(old, new)| {
             let [from, to] = if side == BASE { [old, new] } else { [new, old] };
             text!(Text::code(from), " → ", Text::code(to))
@@ -43,9 +46,10 @@ pub fn specializations(study: &PystatsStudy) -> Vec<Block> {
 
     let knows_families = [BASE, HEAD].map(|side| study.effectiveness(side).is_some()) == [true; 2];
     let lists = [
-        ("New: ", Text::names(&only_on(HEAD), MOST_NAMED)),
+        ("New: ", only_on(HEAD)),
         ("Renamed: ", Text::list(renamed)),
-        ("Removed or no longer used: ", Text::names(&only_on(BASE), MOST_NAMED)),
+        ("Removed: ", only_on(BASE)),
+        ("No longer used by these programs: ", members(BASE, &is_unused)),
     ];
     let items: Vec<Item> = lists
         .into_iter()
@@ -56,7 +60,7 @@ pub fn specializations(study: &PystatsStudy) -> Vec<Block> {
     let mut explanation = text!(
         "Python compiles a program to bytecode instructions. While it runs, the interpreter swaps general instructions for specializations: versions made for the types that it has seen, such as adding two floats."
     );
-    if study.tier2 != [super::meanings::Tier2::Off; 2] {
+    if study.tier2 != [Tier2::Off; 2] {
         explanation.push(" The experimental optimizer turns the busiest code into smaller steps, which run in place of its instructions.");
     }
     if study.changes.crosses_versions {
@@ -66,15 +70,4 @@ pub fn specializations(study: &PystatsStudy) -> Vec<Block> {
         return vec![Block::Paragraph(explanation)];
     }
     vec![Block::Paragraph(explanation.then(" These specializations changed:")), Block::List(items)]
-}
-
-impl PystatsStudy {
-    /// Whether an instruction that the other side runs often never runs on this one.
-    fn is_withdrawn(&self, opcode: &str, side: usize) -> bool {
-        let row = self.comparison.get(&key_of(EXECUTIONS, opcode));
-        self.tier2[BASE] == self.tier2[HEAD]
-            && row.is_some_and(|row| {
-                row.counts[side] == Some(0) && self.floors.one_sided().is_cleared_by(row)
-            })
-    }
 }

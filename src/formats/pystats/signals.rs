@@ -27,7 +27,10 @@ pub fn criteria(study: &PystatsStudy) -> Criteria {
     criteria.anchors.push(("Python calls", Measure::of_keys(comparison, &PYTHON_CALLS)));
     // Versions allocate differently on the same work.
     if !study.changes.crosses_versions {
-        criteria.anchors.push(("allocations", Measure::of_keys(comparison, &ALLOCATIONS)));
+        let allocations = ("allocations", Measure::of_keys(comparison, &ALLOCATIONS));
+        let work = Measure::of(comparison.shaped(EXECUTIONS).chain(comparison.get(UOPS)));
+        criteria.anchors.push(allocations.clone());
+        criteria.volumes = vec![("instructions", work), allocations];
     }
     let signals = &mut criteria.signals;
     signals.extend(totals(study));
@@ -58,10 +61,21 @@ fn totals(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let keys = |keys: &[&str]| Measure::of_keys(comparison, keys);
     // Fewer tier-1 instructions is no gain if tier 2 took them over.
-    let fewer_instructions =
-        if study.tier2 == [Tier2::Off; 2] { Direction::LowerIsBetter } else { Direction::Neutral };
-    let instructions =
-        Measure::of(comparison.shaped(EXECUTIONS).filter(|_| study.changes.is_empty()));
+    let same_vocabulary = study.changes.is_empty();
+    let fewer_instructions = if study.tier2 == [Tier2::Off; 2] && same_vocabulary {
+        Direction::LowerIsBetter
+    } else {
+        Direction::Neutral
+    };
+    let instructions = Measure::of(comparison.shaped(EXECUTIONS));
+    let instructions = Some(instructions)
+        .filter(|sum| {
+            same_vocabulary
+                || sum
+                    .comparable(comparison)
+                    .is_some_and(|sum| Floors::BEYOND_VOCABULARY.is_cleared(sum))
+        })
+        .unwrap_or_default();
     let sums = [
         ("Totals", "tier-1 instructions", instructions, Noise::Total, fewer_instructions),
         ("Totals", "uops executed", keys(&[UOPS]), Noise::Total, Direction::Neutral),
@@ -131,21 +145,17 @@ fn instructions(study: &PystatsStudy) -> Vec<Signal> {
     let judged = alone.map(|row| (row.key.index(), vec![row])).chain(instruction_totals(study));
     let signal = |(opcode, mut rows): (&str, Vec<&Row>)| {
         let is_total = rows.len() > 1;
-        // A family that a version added is not thereby running unspecialized more often.
-        let exists = |side: usize| {
-            study.families[side].is_family(opcode)
-                || rows.iter().any(|row| row.counts[side] > Some(0))
-        };
-        let has_direction = study.is_generic(opcode) && exists(BASE) && exists(HEAD);
+        let has_direction = study.is_generic(opcode) && is_on_both_sides(study, opcode);
         // Unspecialized work is no better for moving from one tier to the other.
-        let uop = study
-            .is_generic(opcode)
-            .then(|| comparison.get(&key_of(UOP_EXECUTIONS, &format!("_{opcode}"))))
-            .flatten();
-        let uop = uop.filter(|uop| uop.comparable().is_some());
+        let uop = study.is_generic(opcode).then(|| generic_uop(study, opcode)).flatten();
         rows.extend(uop);
-        let signal =
-            executions(study, rows).filter(|_| !study.changes.moved.contains_key(opcode))?;
+        let floor = if has_direction {
+            study.floors.in_an_exchange()
+        } else {
+            execution_floor(study, &rows)
+        };
+        let signal = Signal::new(comparison, Measure::of(rows), floor)
+            .filter(|_| !study.changes.moved.contains_key(opcode))?;
         let subject = match (study.is_generic(opcode), uop) {
             _ if is_number(opcode) => text!("opcode ", Text::code(opcode)),
             (true, Some(_)) => text!("unspecialized ", Text::code(opcode), " in both tiers"),
@@ -163,7 +173,36 @@ fn instructions(study: &PystatsStudy) -> Vec<Signal> {
             ..signal.named(family.unwrap_or(OTHER_INSTRUCTIONS), subject)
         })
     };
-    judged.filter_map(signal).collect()
+    let signals: Vec<Signal> = judged.filter_map(signal).collect();
+    // A generic instruction is so common that what a member takes from it is a small part of it.
+    let is_offset = |generic: &Signal| {
+        let offsets =
+            |member: &Signal| (0.8..=1.25).contains(&(-member.change() / generic.change()));
+        // With tier 2, members also move between tiers, and would offset it by chance.
+        study.tier2 == [Tier2::Off; 2]
+            && signals.iter().any(|member| member.group == generic.group && offsets(member))
+    };
+    let counts = |signal: &&Signal| {
+        signal.direction == Direction::Neutral
+            || study.floors.of(Noise::Events).is_cleared(signal.values)
+            || is_offset(signal)
+    };
+    signals.iter().filter(counts).cloned().collect()
+}
+
+/// The uop that does a generic instruction's work in tier 2.
+fn generic_uop<'a>(study: &'a PystatsStudy, opcode: &str) -> Option<&'a Row> {
+    let uops = [format!("_{opcode}"), format!("_{opcode}_TIER_TWO")];
+    let row = uops.iter().find_map(|uop| study.comparison.get(&key_of(UOP_EXECUTIONS, uop)))?;
+    row.comparable().and(study.comparison.get(&key_of(EXECUTIONS, opcode))).map(|_| row)
+}
+
+/// A family that a version added is not thereby running unspecialized, or missing, more often.
+fn is_on_both_sides(study: &PystatsStudy, family: &str) -> bool {
+    let executions = study.comparison.counts(&key_of(EXECUTIONS, family));
+    [BASE, HEAD]
+        .into_iter()
+        .all(|side| study.families[side].is_family(family) || executions[side] > Some(0))
 }
 
 /// Whether only one build has this specialization, or the one that this uop is named after.
@@ -172,11 +211,9 @@ fn is_new_or_removed(study: &PystatsStudy, name: &str) -> bool {
     study.families[BASE].has_member(name) != study.families[HEAD].has_member(name)
 }
 
-fn executions(study: &PystatsStudy, rows: Vec<&Row>) -> Option<Signal> {
+fn execution_floor(study: &PystatsStudy, rows: &[&Row]) -> Floor {
     let is_one_sided = Tables::sum(rows.iter().copied()).contains(&Some(0));
-    let floor =
-        if is_one_sided { study.floors.one_sided() } else { study.floors.of(Noise::Events) };
-    Signal::new(&study.comparison, Measure::of(rows), floor)
+    if is_one_sided { study.floors.one_sided() } else { study.floors.of(Noise::Events) }
 }
 
 /// The family of the instruction that a uop is named after.
@@ -197,19 +234,17 @@ fn uops(study: &PystatsStudy) -> Vec<Signal> {
         by_name.entry(stem.filter(|_| is_copy).unwrap_or(name)).or_default().push(row);
     }
     let signal = |(uop, rows): (&str, Vec<&Row>)| {
-        let signal = executions(study, rows)?;
+        let floor = execution_floor(study, &rows);
+        let signal = Signal::new(&study.comparison, Measure::of(rows), floor)?;
         let family = family_of_uop(study, uop);
         // Each version cuts instructions into other uops.
         if study.changes.crosses_versions && family.is_none() {
             return None;
         }
         // A generic instruction's own uop is judged with it.
-        let generic = family.filter(|&family| {
-            uop.strip_prefix('_') == Some(family)
-                && study.comparison.get(&key_of(UOP_EXECUTIONS, uop)).is_some()
-        });
-        if generic
-            .is_some_and(|generic| study.comparison.get(&key_of(EXECUTIONS, generic)).is_some())
+        if family
+            .and_then(|family| generic_uop(study, family))
+            .is_some_and(|row| row.key.index() == uop)
         {
             return None;
         }
@@ -226,8 +261,9 @@ fn misses(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let floor = study.floors.of(Noise::Events);
     let signal = |row: &Row, group: &str| {
+        let is_new_family = study.is_family(group) && !is_on_both_sides(study, group);
         Some(Signal {
-            direction: Direction::LowerIsBetter,
+            direction: if is_new_family { Direction::Neutral } else { Direction::LowerIsBetter },
             is_structural: is_new_or_removed(study, row.key.index()),
             ..Signal::of_row(comparison, row, floor)?
                 .named(group, text!("misses of ", Text::code(row.key.index())))
@@ -263,21 +299,23 @@ fn misses(study: &PystatsStudy) -> Vec<Signal> {
 fn failure_kinds(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let mut by_family: Map<&str, Vec<&Row>> = Map::default();
-    comparison
-        .shaped(FAILURE_KINDS)
-        .for_each(|row| by_family.entry(row.key.index()).or_default().push(row));
-    let of_family = |(family, rows): (&str, Vec<&Row>)| {
-        let floor = Floors::cause(
-            Tables::sum(rows.iter().copied()).into_iter().flatten().max().unwrap_or(0) as f64,
-        );
-        let signal = |row: &Row| {
-            let signal = Signal::of_row(comparison, row, floor)?
-                .named(family, text!("failures of kind ", Text::code(row.key.indexes()[1])));
-            Some(Signal { role: Role::Cause, direction: Direction::LowerIsBetter, ..signal })
-        };
-        rows.into_iter().filter_map(signal).collect::<Vec<_>>()
-    };
-    by_family.into_iter().flat_map(of_family).collect()
+    for row in comparison.shaped(FAILURE_KINDS) {
+        by_family.entry(row.key.index()).or_default().push(row);
+    }
+    let mut signals = Vec::new();
+    for (family, rows) in by_family {
+        let failures = Tables::sum(rows.iter().copied()).into_iter().flatten().max().unwrap_or(0);
+        let floor = Floors::cause(rows.iter().map(|row| row.weight()).sum());
+        let large = study.floors.large_cause(failures);
+        signals.extend(rows.into_iter().filter_map(|row| {
+            let kind =
+                text!(Text::code(family), " failures of kind ", Text::code(row.key.indexes()[1]));
+            let role = if large.is_cleared_by(row) { Role::LargeCause } else { Role::Cause };
+            // Failures count attempts, which a change of back-off moves without any harm.
+            Some(Signal { role, ..Signal::of_row(comparison, row, floor)?.named(family, kind) })
+        }));
+    }
+    signals
 }
 
 fn catalogued(study: &PystatsStudy, entry: &Entry, row: &Row) -> Option<Signal> {

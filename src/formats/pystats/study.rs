@@ -156,7 +156,14 @@ impl Study for PystatsStudy {
     }
 
     fn meaning(&self, key: &Key) -> Meaning {
-        let noise = catalogue::entry(key).map_or(Noise::Events, |entry| entry.noise);
+        let noise = match catalogue::entry(key) {
+            Some(entry)
+                if entry.pattern == EXECUTIONS && self.changes.is_vocabulary(key.index()) =>
+            {
+                Noise::Noisy
+            }
+            entry => entry.map_or(Noise::Events, |entry| entry.noise),
+        };
         let unit = if noise == Noise::Bytes { Unit::Bytes } else { Unit::Count };
         Meaning {
             section: sections::title_of(key),
@@ -194,7 +201,7 @@ impl Study for PystatsStudy {
         super::explain::drill_down(self, term, *tables)
     }
 
-    fn release_details(&self, _analysis: &Analysis) -> Vec<Block> {
-        super::release::specializations(self)
+    fn release_details(&self, analysis: &Analysis) -> Vec<Block> {
+        super::release::specializations(self, analysis.drift.is_some())
     }
 }

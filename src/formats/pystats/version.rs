@@ -63,6 +63,11 @@ impl Version {
         Self::all().find(|&version| version >= self && version.is_release()).unwrap_or(self)
     }
 
+    /// The 13 of 3.13.
+    pub fn minor(self) -> u32 {
+        self.release().name()[2..].parse().unwrap_or_default()
+    }
+
     /// The versions that a run may be from.
     pub fn range_of(run: &Run) -> RangeInclusive<Self> {
         let mut known = run.versions.iter().filter_map(|name| Self::named(name));
@@ -83,6 +88,16 @@ impl Version {
 
     pub fn has_numeric_opcodes(self) -> bool {
         self <= V3_13EarlyAlpha
+    }
+
+    /// The opcode whose flag a dump prints first, if that is known.
+    pub fn first_flag(self) -> Option<&'static str> {
+        match self {
+            V3_11 => Some("93"),
+            V3_12Alpha | V3_12 => Some("26"),
+            V3_13EarlyAlpha => None,
+            _ => Some("BINARY_SLICE"),
+        }
     }
 
     /// The key that a dump prints last, so that one without it was cut off.

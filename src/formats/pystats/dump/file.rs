@@ -2,9 +2,10 @@
 
 use super::line::{Line, parse_line, without_timestamp};
 use super::slots::{Context, LOOKAHEAD, SlotId, Slots};
+use crate::formats::pystats::catalogue::PAIRS;
 use crate::formats::pystats::spelling::{Class, Spelled};
 use crate::input::Problem;
-use crate::model::{Count, Set};
+use crate::model::{Count, Set, Shape};
 
 /// A log of many dumps has its entries added up whenever it has gathered this many more.
 const ENTRIES_BETWEEN_MERGES: usize = 1 << 20;
@@ -36,7 +37,10 @@ pub struct File {
     settled: usize,
     /// Counters before the first dump. In a sorted dump, these are its own.
     preamble: Vec<Entry>,
-    is_captured_log: bool,
+    /// The unknown ones among them, which a program printed.
+    printed_before: Set<SlotId>,
+    /// Pairs come before the first flag, as in a dump that was sorted or has lost its start.
+    pub starts_among_opcodes: bool,
     /// It stands unless a dump starts later.
     early_problem: Option<Problem>,
 }
@@ -153,17 +157,23 @@ impl File {
         if !self.has_started() {
             self.preamble = self.entries.drain(..).collect();
             self.settled = 0;
-            self.is_captured_log = self.skipped > 0 || !self.preamble.is_empty();
+            let keys = || self.preamble.iter().map(|entry| (entry.slot, slots.get(entry.slot)));
+            self.printed_before = keys()
+                .filter(|(_, spelled)| spelled.class == Class::Unknown)
+                .map(|(slot, _)| slot)
+                .collect();
+            self.starts_among_opcodes =
+                keys().any(|(_, spelled)| spelled.key.shape() == Shape::of(PAIRS));
             // A dump whose lines were sorted has its own counters first, and their problems.
-            if !self.preamble.iter().any(|entry| slots.get(entry.slot).key.root() == "opcode") {
+            if !self.starts_among_opcodes {
                 self.early_problem = None;
             }
-        } else if self.is_captured_log || self.begun > 0 {
+        } else {
             // What the program printed before its first dump, it prints before the next.
             let unknown = self.entries[self.settled..]
                 .iter()
                 .rev()
-                .take_while(|entry| slots.get(entry.slot).class == Class::Unknown)
+                .take_while(|entry| self.printed_before.contains(&entry.slot))
                 .count();
             self.entries.truncate(self.entries.len() - unknown);
             self.skipped += unknown as u64;

@@ -8,10 +8,11 @@ use std::io::Read;
 
 use super::END_MARK;
 use super::names::Table;
+use super::spelling::Class;
 use super::version::{Markers, Version};
 use crate::input::{Piece, Problem, Scope, Source, for_each_block};
 use crate::model::{Count, Fact, Map, NameTable, Run};
-use file::File;
+use file::{Entry, File};
 use slots::{SlotId, Slots};
 
 /// Set in a sum once its slot has had a line, even one of zero.
@@ -99,6 +100,7 @@ impl DumpReader {
             );
             Err(Problem { line: Some(file.line).filter(|&line| line > 0), ..Problem::new(message) })
         };
+        let is_known = |entry: &Entry| self.slots.get(entry.slot).class == Class::Known;
         if dialect.has_conflict {
             return Err(Problem::new(
                 "holds dumps of different Python versions; split it by version",
@@ -113,6 +115,17 @@ impl DumpReader {
         }
         // A few flags are printed twice, but never a dump's first.
         match file.flags.first().map(|flag| flag.lines) {
+            Some(_)
+                if file.starts_among_opcodes
+                    && dialect.versions[0]
+                        .first_flag()
+                        .is_some_and(|first| !dialect.flagged.contains_key(first)) =>
+            {
+                Err(Problem::at(
+                    1,
+                    "the dump is cut off at its start, as in a terminal's scrollback; use the whole log",
+                ))
+            }
             Some(dumps) => {
                 let last_key = dialect.versions[0].last_key();
                 let mut last_lines = file
@@ -128,10 +141,14 @@ impl DumpReader {
                 if all_whole { Ok(dumps) } else { cut_off(&format!("before `{last_key}`")) }
             }
             None if file.line == 0 => cut_off("at zero bytes"),
-            None if !file.entries.is_empty() => Ok(1),
+            None if !file.entries.is_empty()
+                && (could_be_named_as_counters(source) || file.entries.iter().any(is_known)) =>
+            {
+                Ok(1)
+            }
             None if is_named_by_cpython(source) => cut_off("in its first line"),
             None => Err(Problem::foreign(
-                "has no line of the form `key: count`; was Python built with --enable-pystats, and counting switched on?",
+                "has no counters, which are lines of the form `key: count`; was Python built with --enable-pystats, and counting switched on?",
             )),
         }
     }
@@ -151,6 +168,14 @@ impl DumpReader {
             Piece { sources: group.sources, scope: Scope::Processes, run }
         })
     }
+}
+
+/// A stray `meta.yaml` beside dumps has lines of the same form.
+fn could_be_named_as_counters(source: &Source) -> bool {
+    let name = source.name();
+    source.is_whole_input()
+        || !name.contains('.')
+        || [".txt", ".log"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn is_named_by_cpython(source: &Source) -> bool {
