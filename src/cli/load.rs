@@ -45,13 +45,22 @@ impl Library {
 
     /// One input, as its files have it. [`Library::complete`] finishes it.
     pub fn load(&self, path: &Path) -> Result<Run> {
+        self.load_one_of(1, path)
+    }
+
+    fn load_one_of(&self, side_by_side: usize, path: &Path) -> Result<Run> {
         if path != Path::new("-") && path.try_exists().is_ok_and(|exists| !exists) {
             bail!("{}: no such file or folder{}", path.display(), suggestion(path));
         }
         let kinds: Vec<&dyn FileKind> =
             self.formats.iter().map(|format| format.as_ref() as &dyn FileKind).collect();
-        Ok(Loader { kinds: &kinds, bad_files: self.bad_files, files_read: &self.files_read }
-            .load(path)?)
+        Ok(Loader {
+            kinds: &kinds,
+            bad_files: self.bad_files,
+            side_by_side,
+            files_read: &self.files_read,
+        }
+        .load(path)?)
     }
 
     pub fn add_repeats(&self, run: &mut Run, repeats: &[PathBuf]) -> Result<()> {
@@ -76,7 +85,7 @@ impl Library {
     ) -> Result<Vec<Run>> {
         check_stdin_is_read_once(paths.iter().copied().chain(repeats.paths()))?;
         let load = |path: &Path, repeats: &[PathBuf], source: Option<&PathBuf>| -> Result<Run> {
-            let mut run = self.load(path)?;
+            let mut run = self.load_one_of(paths.len(), path)?;
             self.add_repeats(&mut run, repeats)?;
             self.complete(&mut run, source.map(PathBuf::as_path))?;
             Ok(run)

@@ -85,6 +85,8 @@ pub struct Loader<'a> {
     /// Tried in order.
     pub kinds: &'a [&'a dyn FileKind],
     pub bad_files: BadFiles,
+    /// How many inputs are being loaded at once, and so share the cores.
+    pub side_by_side: usize,
     /// Counts the files read, for a progress display.
     pub files_read: &'a AtomicU64,
 }

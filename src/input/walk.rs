@@ -48,7 +48,10 @@ pub fn read_all(loader: &Loader, root: &Path) -> Result<Found, InputError> {
         }
         worker.finish()
     };
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    let threads = thread::available_parallelism()
+        .map_or(1, NonZero::get)
+        .div_ceil(loader.side_by_side)
+        .min(MOST_THREADS);
     Ok(on_threads(threads, &work))
 }
 

@@ -1,7 +1,8 @@
 //! Reads the lines of one file, and tells a dump's from those of a program around it.
 
 use super::line::{Line, parse_line, without_timestamp};
-use super::slots::{Context, LOOKAHEAD, SlotId, Slots};
+use super::order::{Cursor, Order};
+use super::slots::{LOOKAHEAD, SlotId, Slots};
 use crate::formats::pystats::catalogue::PAIRS;
 use crate::formats::pystats::spelling::{Class, Spelled};
 use crate::input::Problem;
@@ -9,6 +10,11 @@ use crate::model::{Count, Set, Shape};
 
 /// A log of many dumps has its entries added up whenever it has gathered this many more.
 const ENTRIES_BETWEEN_MERGES: usize = 1 << 20;
+
+/// Flags and a block's last lines are never predicted. With more surprises than those, and one in
+/// so many lines, the block is worth learning.
+const FLAGS: usize = 24;
+const LINES_A_SURPRISE: usize = 32;
 
 /// One line, or several of one slot.
 #[derive(Clone, Copy)]
@@ -32,7 +38,7 @@ pub struct File {
     /// A generated printer's first lines, and its last lines.
     pub begun: u64,
     pub ended: u64,
-    context: Context,
+    cursor: Cursor,
     /// How many entries can no longer be taken back, having been merged or closed by an end mark.
     settled: usize,
     /// Counters before the first dump. In a sorted dump, these are its own.
@@ -52,13 +58,20 @@ impl File {
         *self = Self { entries: std::mem::take(&mut self.entries), ..Self::default() };
     }
 
-    pub fn read_block(&mut self, slots: &mut Slots, mut block: &[u8]) -> Result<(), Problem> {
+    pub fn read_block(
+        &mut self,
+        slots: &mut Slots,
+        order: &mut Order,
+        mut block: &[u8],
+    ) -> Result<(), Problem> {
+        let (first, mut surprises) = (self.entries.len(), 0);
         loop {
-            block = self.read_predicted(slots, block);
+            block = self.read_predicted(slots, order, block);
             let Some(end) = memchr::memchr2(b'\n', b'\r', block) else { break };
             let line = &block[..end];
             block = &block[end + if block[end..].starts_with(b"\r\n") { 2 } else { 1 }..];
             self.line += 1;
+            surprises += 1;
             if end > 0
                 && let Err(problem) =
                     self.read_line(slots, without_timestamp(line).trim_ascii_end())
@@ -71,6 +84,10 @@ impl File {
                 self.early_problem.get_or_insert(problem);
             }
         }
+        let entries = self.entries.get(first..).unwrap_or_default();
+        if surprises > FLAGS + entries.len() / LINES_A_SURPRISE {
+            order.learn(entries.iter().map(|entry| entry.slot));
+        }
         if self.entries.len() > self.settled + ENTRIES_BETWEEN_MERGES {
             self.merge_entries();
         }
@@ -79,15 +96,21 @@ impl File {
 
     /// Reads lines while they come in a known order. Returns the rest.
     #[inline(never)]
-    fn read_predicted<'a>(&mut self, slots: &mut Slots, mut block: &'a [u8]) -> &'a [u8] {
-        let (before, mut context) = (self.entries.len(), self.context);
+    fn read_predicted<'a>(
+        &mut self,
+        slots: &Slots,
+        order: &Order,
+        mut block: &'a [u8],
+    ) -> &'a [u8] {
+        let (before, mut cursor) = (self.entries.len(), self.cursor);
         while let Some(text) = block.first_chunk::<LOOKAHEAD>()
-            && let Some((slot, count, length)) = slots.predict(&mut context, text)
+            && let Some((slot, next)) = order.guess(cursor, |slot| slots.opens(slot, text))
+            && let Some((count, length)) = slots.read(slot, text)
         {
             self.entries.push(Entry { sum: count.into(), slot, lines: 1 });
-            block = &block[length..];
+            (cursor, block) = (next, &block[length..]);
         }
-        self.context = context;
+        self.cursor = cursor;
         self.line += (self.entries.len() - before) as u64;
         block
     }
@@ -114,10 +137,12 @@ impl File {
                 }
             },
         };
-        slots.record_order(&mut self.context, slot);
         match slots.get(slot).class {
             Class::Flag => self.flag(slots, slot),
-            _ => self.entries.push(Entry { sum, slot, lines: 1 }),
+            _ => {
+                self.entries.push(Entry { sum, slot, lines: 1 });
+                self.cursor.pass(slot);
+            }
         }
         Ok(())
     }

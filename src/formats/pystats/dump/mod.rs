@@ -1,7 +1,9 @@
 //! Checks text dumps and adds them up.
 
+mod digits;
 mod file;
 mod line;
+mod order;
 mod slots;
 
 use std::io::Read;
@@ -13,6 +15,7 @@ use super::version::{Markers, Version};
 use crate::input::{Piece, Problem, Scope, Source, for_each_block};
 use crate::model::{Count, Fact, Map, NameTable, Run};
 use file::{Entry, File};
+use order::Order;
 use slots::{SlotId, Slots};
 
 /// Set in a sum once its slot has had a line, even one of zero.
@@ -21,6 +24,7 @@ const PRESENT: Count = 1 << 127;
 #[derive(Default)]
 pub struct DumpReader {
     slots: Slots,
+    order: Order,
     file: File,
     buffer: Vec<u8>,
     /// By the slots of a file's flags, and its markers: few distinct ones occur.
@@ -49,7 +53,7 @@ impl DumpReader {
     pub fn read(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem> {
         self.file.reset();
         for_each_block(content, &mut self.buffer, |block| {
-            self.file.read_block(&mut self.slots, block)
+            self.file.read_block(&mut self.slots, &mut self.order, block)
         })?;
         self.file.finish(&self.slots)?;
         let dialect = self.dialect();

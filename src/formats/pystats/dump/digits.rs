@@ -1,0 +1,64 @@
+//! Reads a count with no branch on its length, which cannot be predicted.
+
+/// Up to 16 digits and a line break, as CPython prints them. Also returns their length.
+#[inline]
+pub fn plain_count(text: &[u8; 24]) -> Option<(u64, usize)> {
+    let (mut count, mut digits) = leading_digits(*text.first_chunk()?);
+    if digits == 8 {
+        let (rest, more) = leading_digits(*text[8..].first_chunk()?);
+        count = count * 10u64.pow(more as u32) + rest;
+        digits += more;
+    }
+    match text[digits..] {
+        _ if digits == 0 => None,
+        [b'\n', ..] => Some((count, digits + 1)),
+        [b'\r', b'\n', ..] => Some((count, digits + 2)),
+        _ => None,
+    }
+}
+
+/// The value and number of the digits that eight bytes start with, worked out all at once.
+#[inline]
+fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
+    const ONES: u64 = u64::MAX / 0xff;
+    let values = u64::from_le_bytes(bytes) ^ (ONES * u64::from(b'0'));
+    let above_nine = (values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80);
+    let digits = above_nine.trailing_zeros() / 8;
+    let values = values.unbounded_shl(64 - 8 * digits);
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, digits as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Option<(u64, usize)> {
+        plain_count(format!("{line:x<24}").as_bytes().first_chunk().unwrap())
+    }
+
+    #[test]
+    fn counts_of_every_length_agree_with_the_standard_library() {
+        for length in 1..=16 {
+            for digits in ["9081726354091827", "9999999999999999", "0000000000000001"] {
+                let digits = &digits[..length];
+                assert_eq!(
+                    read(&format!("{digits}\n")),
+                    Some((digits.parse().unwrap(), length + 1))
+                );
+                assert_eq!(
+                    read(&format!("{digits}\r\n")),
+                    Some((digits.parse().unwrap(), length + 2))
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn anything_else_is_left_to_the_careful_reader() {
+        for line in ["\n", "1,234\n", "12:\n", "/1\n", "-1\n", "12345678901234567\n"] {
+            assert_eq!(read(line), None, "{line}");
+        }
+    }
+}
