@@ -117,10 +117,7 @@ impl Comparison {
         let mut rows = Set::with_capacity_and_hasher(expected, Default::default());
         let is_pair = runs.len() == 2;
         for (side, run) in runs.iter_mut().enumerate() {
-            let row_of = |key| {
-                rows.insert_full(Row { id: rows.len(), key, counts: [None; 2], caveat: None }).0
-            };
-            let ids: Vec<RowId> = std::mem::take(&mut run.keys).into_iter().map(row_of).collect();
+            let ids = add_rows(&mut rows, std::mem::take(&mut run.keys));
             let has_several_samples = run.samples.len() > 1;
             for sample in &mut run.samples {
                 for (at, count) in &mut sample.counts {
@@ -267,6 +264,20 @@ impl Comparison {
             }
         }
     }
+}
+
+/// The row of each key, new or not.
+fn add_rows(rows: &mut Set<Row>, keys: Vec<Key>) -> Vec<RowId> {
+    let is_first_side = rows.is_empty();
+    let row_of = |key: Key| {
+        if !is_first_side && let Some(id) = rows.get_index_of(key.as_str()) {
+            // Freeing what another core allocated is slow, and the process ends soon.
+            std::mem::forget(key);
+            return id;
+        }
+        rows.insert_full(Row { id: rows.len(), key, counts: [None; 2], caveat: None }).0
+    };
+    keys.into_iter().map(row_of).collect()
 }
 
 /// Rows that have no count, because their benchmark was left out, are in no group.

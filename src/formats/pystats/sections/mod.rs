@@ -16,7 +16,6 @@ use crate::compare::Row;
 use crate::document::{Block, Cell, Column, Figure, Precision};
 use crate::model::{HEAD, Key, Text, text};
 use crate::report::{Order, Section, Tables, index_label, label_from_field};
-use crate::threads::both;
 
 const EXECUTION_COUNTS: &str = "Execution counts";
 const SPECIALIZATION: &str = "Specialization stats";
@@ -117,22 +116,19 @@ pub fn all<'a>(study: &'a PystatsStudy, tables: Tables<'a>) -> Vec<Section> {
                 .extend(ids.iter().map(|&id| comparison.row(id)));
         }
     }
-    let other_sections = || {
-        let before = vec![sheet.execution_counts(), sheet.specialization(), sheet.effectiveness()];
-        let after = [
-            sheet.fields(CALLS),
-            sheet.fields(OBJECTS),
-            sheet.fields(GC),
-            sheet.tier2(),
-            sheet.fields(FREE_THREADING),
-            sheet.fields(RARE_EVENTS),
-        ];
-        (before, after)
-    };
-    // The pairs take about as long as all the rest.
-    let ((mut sections, after), pairs) =
-        both(other_sections, || [sheet.pair_counts(), sheet.neighbours()]);
-    sections.extend(pairs.into_iter().chain(after));
+    let mut sections = vec![
+        sheet.execution_counts(),
+        sheet.specialization(),
+        sheet.effectiveness(),
+        sheet.pair_counts(),
+        sheet.neighbours(),
+        sheet.fields(CALLS),
+        sheet.fields(OBJECTS),
+        sheet.fields(GC),
+        sheet.tier2(),
+        sheet.fields(FREE_THREADING),
+        sheet.fields(RARE_EVENTS),
+    ];
     sections.extend(tables.unknown_sections(sheet.unknown_in(None).to_vec(), FREE_FORM, &|rows| {
         sheet.unknown_tables(rows)
     }));
