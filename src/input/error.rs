@@ -27,10 +27,20 @@ impl Problem {
     }
 
     pub fn too_many_keys() -> Self {
-        let limit = limits::DISTINCT_KEYS;
+        let (keys, mebibytes) = (limits::DISTINCT_KEYS, limits::ALL_KEY_BYTES >> 20);
         Self::new(format!(
-            "has over {limit} distinct keys, which is the limit; put fewer values in the keys"
+            "has over {keys} distinct keys, or {mebibytes} MiB of them, which is the limit; put fewer values in the keys"
         ))
+    }
+
+    pub fn too_much_text(line: u64) -> Self {
+        let limit = limits::LINES_WITHOUT_A_COUNTER;
+        Self::at(
+            line,
+            format!(
+                "over {limit} lines hold no counter, which is the limit; cut the file down to its counters"
+            ),
+        )
     }
 
     /// Refuses a key that no report could show.

@@ -82,6 +82,9 @@ pub(super) fn read(content: &mut dyn Read) -> Result<Run, Problem> {
             .map_err(|_| Problem::new("is not UTF-8; save the snapshot as UTF-8"))?;
         block.lines().flat_map(|line| line.split('\r')).try_for_each(|line| {
             number += 1;
+            if number - parser.counts as u64 > limits::LINES_WITHOUT_A_COUNTER {
+                return Err(Problem::too_much_text(number));
+            }
             parser.line(line.trim()).map_err(|problem| Problem { line: Some(number), ..problem })
         })
     })?;
@@ -121,6 +124,7 @@ struct Parser {
     state: State,
     run: Run,
     keys: Set<Key>,
+    budget: limits::KeyBudget,
     counts: usize,
 }
 
@@ -195,12 +199,13 @@ impl Parser {
             (key.trim_end(), parse_count(count.trim_start()).ok_or_else(|| damaged(line))?);
         let at = match self.keys.get_index_of(key) {
             Some(at) => at,
-            None => self.keys.insert_full(Key::parse(key).ok_or_else(|| damaged(line))?).0,
+            None => {
+                Problem::check_key_length(key)?;
+                self.budget.spend(key.len())?;
+                self.keys.insert_full(Key::parse(key).ok_or_else(|| damaged(line))?).0
+            }
         };
         self.counts += 1;
-        if self.keys.len() > limits::DISTINCT_KEYS {
-            return Err(Problem::too_many_keys());
-        }
         if self.counts > limits::SNAPSHOT_COUNTS {
             return Err(Problem::new(format!(
                 "has over {} counts, which is the limit",

@@ -102,6 +102,10 @@ fn a_prefix_on_every_line_is_named_and_not_read_as_keys() {
 fn input_past_a_limit_is_refused() {
     assert_contains(&refusal("line.txt", "a".repeat(2 << 20)), "over 1 MiB");
     assert_contains(&refusal("key.txt", "a".repeat(3000) + ": 1\n"), "over 2048 bytes");
+    let long_keys: String =
+        (0..30_000).map(|at| format!("{}{at}: 1\n", "a".repeat(2000))).collect();
+    assert_contains(&refusal("keys.txt", long_keys), "48 MiB of them");
+    assert_contains(&refusal("blank.txt", "\n".repeat(5_000_001)), "lines hold no counter");
     let nested = (0..8)
         .fold(b"Frames pushed: 1\n".to_vec(), |bytes, _| zstd::encode_all(&bytes[..], 1).unwrap());
     assert_contains(&refusal("deep.zst", nested), "levels deep");

@@ -53,15 +53,18 @@ impl Vocabulary {
         }
     }
 
+    fn could_precede(&self, new: &Self, version: Version) -> bool {
+        *self.releases.start() <= version && version <= *new.releases.end()
+    }
+
     /// Whether `new` has a change that `self` lacks.
     ///
     /// A run of that very version may just not have run the witness. It is a pre-release from before
     /// the change only if it `has_old_name`.
     fn is_before(&self, new: &Self, version: Version, witness: &str, has_old_name: bool) -> bool {
         let by_version = *self.releases.end() < version && version <= *new.releases.start();
-        let oldest = *self.releases.start();
-        let could_differ = (oldest < version || (oldest == version && has_old_name))
-            && version <= *new.releases.end();
+        let could_differ =
+            self.could_precede(new, version) && (*self.releases.start() < version || has_old_name);
         by_version
             || (could_differ && !witness.is_empty() && new.has(witness) && !self.has(witness))
     }
@@ -124,7 +127,11 @@ impl Changes {
                     "moved" if applies(own_witness) => {
                         changes.moved.extend(version.map(|version| (name, version.name())))
                     }
-                    "rename" | "merge" => {
+                    "rename" | "merge"
+                        if version.is_some_and(|version| {
+                            sides[old].could_precede(&sides[1 - old], version)
+                        }) =>
+                    {
                         let own = sides[old].opcodes.iter().chain(&sides[old].members);
                         let current =
                             own.map(|name| changes.renames[old].get(name).unwrap_or(name));

@@ -141,6 +141,7 @@ fn label(run: &Run) -> Option<String> {
 #[derive(Default)]
 struct File {
     values: Values,
+    budget: limits::KeyBudget,
     keys: Vec<Key>,
     counts: Vec<(usize, Count)>,
     has_known_counter: bool,
@@ -199,11 +200,7 @@ impl File {
             self.counts.push((self.keys.len(), count));
             self.keys.push(spelled.key);
         }
-        if self.keys.len() > limits::DISTINCT_KEYS {
-            Err(Problem::too_many_keys().message)
-        } else {
-            Ok(())
-        }
+        self.budget.spend(key.len()).map_err(|problem| problem.message)
     }
 }
 

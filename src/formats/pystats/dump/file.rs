@@ -5,7 +5,7 @@ use super::order::{Cursor, Order};
 use super::slots::{LOOKAHEAD, SlotId, Slots};
 use crate::formats::pystats::catalogue::PAIRS;
 use crate::formats::pystats::spelling::{Class, Spelled};
-use crate::input::Problem;
+use crate::input::{Problem, limits};
 use crate::model::{Count, Set, Shape};
 
 /// A log of many dumps has its entries added up whenever it has gathered this many more.
@@ -38,6 +38,7 @@ pub struct File {
     /// A generated printer's first lines, and its last lines.
     pub begun: u64,
     pub ended: u64,
+    counter_lines: u64,
     cursor: Cursor,
     /// How many entries can no longer be taken back, having been merged or closed by an end mark.
     settled: usize,
@@ -72,6 +73,9 @@ impl File {
             block = &block[end + if block[end..].starts_with(b"\r\n") { 2 } else { 1 }..];
             self.line += 1;
             surprises += 1;
+            if self.line - self.counter_lines > limits::LINES_WITHOUT_A_COUNTER {
+                return Err(Problem::too_much_text(self.line));
+            }
             if end > 0
                 && let Err(problem) =
                     self.read_line(slots, without_timestamp(line).trim_ascii_end())
@@ -111,7 +115,9 @@ impl File {
             (cursor, block) = (next, &block[length..]);
         }
         self.cursor = cursor;
-        self.line += (self.entries.len() - before) as u64;
+        let lines = (self.entries.len() - before) as u64;
+        self.line += lines;
+        self.counter_lines += lines;
         block
     }
 
@@ -137,6 +143,7 @@ impl File {
                 }
             },
         };
+        self.counter_lines += 1;
         match slots.get(slot).class {
             Class::Flag => self.flag(slots, slot),
             _ => {

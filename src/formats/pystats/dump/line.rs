@@ -81,16 +81,15 @@ fn line_without_colon(line: &str) -> Result<Line, Problem> {
     let key = line.trim_end_matches(|c: char| {
         c.is_ascii_digit() || c.is_whitespace() || matches!(c, '=' | ',' | ';' | '_' | '-')
     });
-    let spelled =
-        (!key.is_empty()).then(|| spell(key)).filter(|spelled| spelled.class != Class::Unknown);
     // A phrase alone may be a title.
-    match spelled.filter(|_| key.len() < line.len() || key.contains('[')) {
-        Some(_) => Err(Problem::new(format!(
+    let could_be_counter = !key.is_empty() && (key.len() < line.len() || key.contains('['));
+    if could_be_counter && spell(key).class != Class::Unknown {
+        return Err(Problem::new(format!(
             "{} lacks its colon or its count; write `key: count`",
             Problem::quote(line)
-        ))),
-        None => Ok(Line::Prose),
+        )));
     }
+    Ok(Line::Prose)
 }
 
 /// GitHub Actions starts each line of a log with a time such as `2024-05-01T12:00:00.1234567Z`.

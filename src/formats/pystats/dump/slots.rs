@@ -8,7 +8,8 @@ use wide::u8x16;
 use super::digits::plain_count;
 use crate::formats::pystats::spelling::{Class, Spelled};
 use crate::formats::pystats::version::Markers;
-use crate::input::{Problem, limits};
+use crate::input::Problem;
+use crate::input::limits::KeyBudget;
 use crate::model::Map;
 
 /// Slot 0 matches no line.
@@ -26,16 +27,22 @@ struct Start {
     length: u8,
 }
 
-/// Each field is indexed by slot. They lie apart so that what a loop needs stays in the cache.
+/// Each list is indexed by slot. They lie apart so that what a loop needs stays in the cache.
 pub struct Slots {
     by_start: Map<Box<[u8]>, Spelled>,
     starts: Vec<Start>,
     markers: Vec<Markers>,
+    budget: KeyBudget,
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        let mut slots = Self { by_start: Map::default(), starts: Vec::new(), markers: Vec::new() };
+        let mut slots = Self {
+            by_start: Map::default(),
+            starts: Vec::new(),
+            markers: Vec::new(),
+            budget: KeyBudget::default(),
+        };
         slots.push(b"\n".as_slice().into(), Spelled::free_form(""));
         slots
     }
@@ -62,14 +69,15 @@ impl Slots {
 
     /// A start that begins with a line break never matches a line.
     pub fn add(&mut self, start: Box<[u8]>, spelled: Spelled) -> Result<SlotId, Problem> {
-        if self.is_full() {
-            return Err(Problem::too_many_keys());
+        if let Some(slot) = self.find(&start) {
+            return Ok(slot);
         }
-        Ok(self.find(&start).unwrap_or_else(|| self.push(start, spelled)))
+        self.budget.spend(start.len())?;
+        Ok(self.push(start, spelled))
     }
 
     pub fn is_full(&self) -> bool {
-        self.len() > limits::DISTINCT_KEYS
+        self.budget.is_spent()
     }
 
     fn push(&mut self, text: Box<[u8]>, spelled: Spelled) -> SlotId {
