@@ -11,7 +11,7 @@ use crate::input::is_litter;
 
 /// To a file or, with none or `-`, to stdout.
 pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
-    match path.filter(|path| *path != Path::new("-")) {
+    match path.filter(|path| !is_stdout(path)) {
         Some(path) => write_file(path, bytes),
         None => {
             let mut stdout = io::stdout().lock();
@@ -19,6 +19,10 @@ pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
                 .context("cannot write to stdout")
         }
     }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
@@ -52,9 +56,7 @@ fn unwritable(path: &Path) -> String {
 /// An empty file that can take the place of `path`, and that place. A device or a pipe has none.
 fn stand_in(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file())
-        || path == Path::new("/dev/stdout")
-    {
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) || is_stdout(path) {
         return Ok(None);
     }
     let permissions = existing.map(|existing| existing.permissions());
@@ -80,7 +82,7 @@ pub fn check_outputs<'a>(
     inputs: &[&Path],
 ) -> Result<()> {
     let mut earlier: Vec<PathBuf> = Vec::new();
-    for output in outputs.into_iter().filter(|path| *path != Path::new("-")) {
+    for output in outputs.into_iter().filter(|path| !is_stdout(path)) {
         ensure!(!output.is_dir(), "{}: is a folder; name a file to write", output.display());
         let folder = folder_of(output).canonicalize().with_context(|| unwritable(output))?;
         let target = output

@@ -35,13 +35,13 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
     if bad_files == BadFiles::Refuse && !bad.is_empty() {
         let others = bad.len() as u64 - 1 + unnamed;
         let (source, mut problem) = bad.swap_remove(0);
-        problem.message += &match others {
-            0 => ", or pass --skip-bad-files to leave it out".to_owned(),
-            _ => format!(
-                ", or pass --skip-bad-files to leave it and {} out",
-                counted(others, "other bad file")
-            ),
+        let or = if problem.message.contains("; ") { ", or" } else { ";" };
+        let more = if others > 0 {
+            format!(" and {}", counted(others, "other bad file"))
+        } else {
+            String::new()
         };
+        problem.message += &format!("{or} pass --skip-bad-files to leave it{more} out");
         return Err(problem.in_file(source));
     }
 

@@ -37,7 +37,6 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
 
     let mut blocks = vec![Block::Heading(1, title(report)), Block::Paragraph(verdict(report))];
     blocks.push(Block::List(items(warnings, Mark::Warning)));
-    blocks.extend(gates(report));
     blocks.push(Block::List(finding_items(&report.analysis.findings)));
     if !report.analysis.smaller_findings.is_empty() {
         blocks.push(Block::Paragraph(
@@ -48,6 +47,7 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
             .into(),
         ));
     }
+    blocks.extend(gates(report));
     blocks.extend(totals_table(report, totals.iter().map(|total| (total.label, total))));
     if report.filters.is_empty() {
         blocks.extend(report.study.highlights(&report.tables()));

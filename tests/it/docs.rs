@@ -1,9 +1,9 @@
 //! The examples in the README and the manual.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::dumps::*;
 use crate::support::*;
@@ -18,7 +18,10 @@ fn pages() -> Vec<PathBuf> {
 }
 
 /// The lines of a page's `sh` blocks that run this tool, without their comments.
-fn examples(page: &Path) -> Vec<String> {
+#[cfg(unix)]
+fn examples(page: &std::path::Path) -> Vec<String> {
+    use pulldown_cmark::{CodeBlockKind, TagEnd};
+
     let (text, mut script, mut is_shell) =
         (fs::read_to_string(page).unwrap(), String::new(), false);
     for event in Parser::new(&text) {
@@ -42,6 +45,7 @@ fn examples(page: &Path) -> Vec<String> {
 #[test]
 fn every_example_runs() {
     use std::os::unix::fs::symlink;
+    use std::path::Path;
 
     let mut ran = 0;
     for page in pages() {

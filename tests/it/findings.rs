@@ -114,7 +114,10 @@ fn a_rise_despite_lost_work_is_still_a_regression() {
 
 #[test]
 fn start_up_in_one_sides_counts_is_a_different_workload() {
-    assert_contains(&notes(&json(&[V3_11, V3_13]), "workload"), "Python calls differ in");
+    let report = json(&[V3_11, V3_13]);
+    assert_contains(&notes(&report, "workload"), "Python calls differ in");
+    // Only start-up compares strings in these benchmarks.
+    assert!(!report["findings"].to_string().contains("COMPARE_OP_STR"));
 }
 
 #[test]

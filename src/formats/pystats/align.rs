@@ -1,11 +1,12 @@
 //! Brings two runs to one vocabulary, the newer side's.
 
-use super::catalogue::{FAILURE_KINDS, instruction_indexes, rename_indexes, uop_indexes};
+use super::catalogue::*;
 use super::changes::Changes;
 use super::names::{Table, is_common_kind};
 use super::spelling::without_register_suffix;
 use super::version::is_number;
-use crate::model::{Key, Map, Run, Set, Shape};
+use crate::compare::{Basis, Comparison};
+use crate::model::{Key, Map, Run, Set, Shape, Text, text};
 
 /// Where the counts of renamed uops came from, for the notes on their rows.
 pub type UopOrigins = Map<String, Vec<String>>;
@@ -77,4 +78,44 @@ fn rename_instructions(run: &mut Run, renames: &Map<String, String>) {
             renames.get(opcode).map(String::as_str)
         }),
     });
+}
+
+/// Says on each row what alignment did to it.
+pub fn note_changes(comparison: &mut Comparison, changes: &Changes, uop_origins: &UopOrigins) {
+    let mut annotate = |pattern: &str, opcode: &str, note: Text| {
+        if let Some(id) = comparison.get(&key_of(pattern, opcode)).map(|row| row.id) {
+            comparison.row_mut(id).annotate(Basis::Raw, note);
+        }
+    };
+    for (side, renames) in changes.renames.iter().enumerate() {
+        for new in renames.values().collect::<Set<_>>() {
+            let mut old: Vec<&String> =
+                renames.iter().filter(|(_, to)| *to == new).map(|(from, _)| from).collect();
+            old.sort();
+            let verb = if changes.merged.contains(new) { " includes " } else { " calls it " };
+            for pattern in
+                [EXECUTIONS, HITS, DEFERRED, MISSES, DEOPTS, SUCCESSES, FAILURES, UNSUPPORTED]
+            {
+                annotate(pattern, new, text!(["base", "head"][side], verb, Text::names(&old, 4)));
+            }
+        }
+    }
+    for (new, old) in uop_origins {
+        let mut old = old.clone();
+        old.sort();
+        for pattern in [UOP_EXECUTIONS, UOP_MISSES] {
+            annotate(pattern, new, text!("one side includes ", Text::names(&old, 2)));
+        }
+    }
+    let totals: Set<&str> = changes.parts.values().flatten().copied().collect();
+    for (part, totals) in &changes.parts {
+        let distinct: Vec<&str> = totals.iter().copied().collect::<Set<_>>().into_iter().collect();
+        annotate(EXECUTIONS, part, text!("judged as part of ", Text::names(&distinct, 2)));
+    }
+    for total in totals {
+        annotate(EXECUTIONS, total, "judged by its total".into());
+    }
+    for (opcode, version) in &changes.moved {
+        annotate(EXECUTIONS, opcode, format!("{version} compiles this differently").into());
+    }
 }

@@ -19,8 +19,10 @@ mod sections;
 mod signals;
 mod spelling;
 mod study;
+mod tier2;
 mod totals;
 mod version;
+mod zeros;
 
 use std::io::Read;
 use std::path::Path;

@@ -2,8 +2,8 @@
 
 use super::catalogue::{EXECUTIONS, key_of};
 use super::families::Kind;
-use super::meanings::Tier2;
 use super::study::PystatsStudy;
+use super::tier2::Tier2;
 use crate::document::{Block, Item, Mark};
 use crate::model::{BASE, HEAD, Text, text};
 

@@ -6,11 +6,11 @@ use super::catalogue::{self, EXECUTIONS, FAILURE_KINDS};
 use super::changes::Changes;
 use super::families::{Families, Kind};
 use super::floors::{Floors, Noise};
-use super::meanings::{self, Tier2};
 use super::names::Table;
 use super::naming::is_assumed;
+use super::tier2::Tier2;
 use super::version::{Version, is_number};
-use super::{align, sections, spelling};
+use super::{align, meanings, sections, spelling, zeros};
 use crate::compare::{Analysis, Comparison, Criteria, Meaning, RowId};
 use crate::document::{Block, Unit};
 use crate::model::{BASE, HEAD, Key, Note, NoteKind, Run, Text, text};
@@ -39,8 +39,8 @@ impl PystatsStudy {
             families.rename(renames);
         }
         let mut comparison = Comparison::join(runs);
-        meanings::fill_zeros(&mut comparison);
-        meanings::note_changes(&mut comparison, &changes, &uop_origins);
+        zeros::fill_zeros(&mut comparison);
+        align::note_changes(&mut comparison, &changes, &uop_origins);
         meanings::mark_new_meanings(&mut comparison);
 
         let tier2 = [BASE, HEAD].map(|side| Tier2::of(&comparison, side));

@@ -2,8 +2,8 @@
 
 use super::catalogue::{EXECUTIONS, MISSES, TRACES, UOPS, key_of};
 use super::families::Kind;
-use super::meanings::Tier2;
 use super::study::PystatsStudy;
+use super::tier2::Tier2;
 use super::version::{Version, is_number};
 use crate::compare::{Basis, Measure};
 use crate::document::Figure;

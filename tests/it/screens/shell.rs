@@ -1,4 +1,4 @@
-use crate::support::{Scratch, assert_contains, stdout};
+use crate::support::{assert_contains, stdout};
 
 /// What bash's completion function offers for the last word. With nothing, bash offers paths.
 #[cfg(unix)]
@@ -11,7 +11,7 @@ fn offered_by_bash(words: &[&str]) -> String {
         ${registered%% *} pystats-diff "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"
         printf %s "${COMPREPLY[*]}"
     "#;
-    let scratch = Scratch::new();
+    let scratch = crate::support::Scratch::new();
     scratch.write("completions", stdout(&["completions", "bash"]));
     scratch.write("work/main/dump.txt", "");
     let mut bash = std::process::Command::new("bash");

@@ -5,7 +5,7 @@ use crate::compare::Row;
 use crate::document::Block;
 use crate::formats::pystats::catalogue::*;
 use crate::formats::pystats::floors::Noise;
-use crate::formats::pystats::meanings::Tier2;
+use crate::formats::pystats::tier2::Tier2;
 use crate::model::text;
 use crate::report::{Section, Tables, bucket_range};
 

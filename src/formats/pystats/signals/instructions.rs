@@ -1,128 +1,20 @@
-//! Which changes may become findings, and how they are grouped.
+//! The signals of instructions and uops, grouped by family.
 
 use std::collections::BTreeMap;
 
-use super::catalogue::{self, *};
-use super::families::prefixes;
-use super::floors::{Floors, Noise};
-use super::meanings::Tier2;
-use super::spelling::{FREE_FORM, without_register_suffix};
-use super::study::PystatsStudy;
-use super::totals::{ALLOCATIONS, PYTHON_CALLS};
-use super::version::is_number;
-use crate::compare::{Criteria, Direction, Floor, Measure, Role, Row, Signal};
-use crate::document::Unit;
+use crate::compare::{Direction, Floor, Measure, Role, Row, Signal};
+use crate::formats::pystats::catalogue::*;
+use crate::formats::pystats::families::prefixes;
+use crate::formats::pystats::floors::{Floors, Noise};
+use crate::formats::pystats::spelling::without_register_suffix;
+use crate::formats::pystats::study::PystatsStudy;
+use crate::formats::pystats::tier2::Tier2;
+use crate::formats::pystats::version::is_number;
 use crate::model::{BASE, HEAD, Map, Text, text};
-use crate::report::{Tables, label_from_field};
+use crate::report::Tables;
 
 const OTHER_INSTRUCTIONS: &str = "Other instructions";
 const OTHER_UOPS: &str = "Other uops";
-
-pub fn criteria(study: &PystatsStudy) -> Criteria {
-    let comparison = &study.comparison;
-    let mut criteria = Criteria::default();
-    if !comparison.is_pair() {
-        return criteria;
-    }
-    criteria.anchors.push(("Python calls", Measure::of_keys(comparison, &PYTHON_CALLS)));
-    // Versions allocate differently on the same work.
-    if !study.changes.crosses_versions {
-        let allocations = ("allocations", Measure::of_keys(comparison, &ALLOCATIONS));
-        let work = Measure::of(comparison.shaped(EXECUTIONS).chain(comparison.get(UOPS)));
-        criteria.anchors.push(allocations.clone());
-        criteria.volumes = vec![("instructions", work), allocations];
-    }
-    let signals = &mut criteria.signals;
-    signals.extend(totals(study));
-    // If only one side ran tier 2, nearly every instruction moves, and the totals tell that story.
-    if study.both_or_neither_ran_tier2() {
-        signals.extend(instructions(study));
-        signals.extend(uops(study));
-        signals.extend(misses(study));
-        signals.extend(failure_kinds(study));
-    }
-    for ids in comparison.shapes() {
-        let rows = ids.iter().map(|&id| comparison.row(id));
-        let entry = catalogue::entry(&comparison.row(ids[0]).key);
-        match entry {
-            Some(entry) => signals.extend(rows.filter_map(|row| catalogued(study, entry, row))),
-            None => signals.extend(rows.filter_map(|row| unknown(study, row))),
-        }
-        if entry.is_none_or(|entry| {
-            [EXECUTIONS, UOP_EXECUTIONS].contains(&entry.pattern) || !entry.pattern.contains('*')
-        }) {
-            criteria.renameable.extend(ids);
-        }
-    }
-    criteria
-}
-
-fn totals(study: &PystatsStudy) -> Vec<Signal> {
-    let comparison = &study.comparison;
-    let keys = |keys: &[&str]| Measure::of_keys(comparison, keys);
-    // Fewer tier-1 instructions is no gain if tier 2 took them over.
-    let same_vocabulary = study.changes.is_empty();
-    let fewer_instructions = if study.tier2 == [Tier2::Off; 2] && same_vocabulary {
-        Direction::LowerIsBetter
-    } else {
-        Direction::Neutral
-    };
-    let instructions = Measure::of(comparison.shaped(EXECUTIONS));
-    let instructions = Some(instructions)
-        .filter(|sum| {
-            same_vocabulary
-                || sum
-                    .comparable(comparison)
-                    .is_some_and(|sum| Floors::BEYOND_VOCABULARY.is_cleared(sum))
-        })
-        .unwrap_or_default();
-    let sums = [
-        ("Totals", "tier-1 instructions", instructions, Noise::Total, fewer_instructions),
-        ("Totals", "uops executed", keys(&[UOPS]), Noise::Total, Direction::Neutral),
-        ("Totals", "traces executed", keys(&[TRACES]), Noise::Total, Direction::Neutral),
-        ("Calls", "Python calls", keys(&PYTHON_CALLS), Noise::Events, Direction::Neutral),
-        (
-            "Allocations",
-            "all allocations",
-            keys(&ALLOCATIONS),
-            Noise::Events,
-            Direction::LowerIsBetter,
-        ),
-        (
-            "Reference counts",
-            "mortal increfs",
-            keys(&["object.interpreter_increfs", "object.increfs"]),
-            Noise::Events,
-            Direction::LowerIsBetter,
-        ),
-        (
-            "Reference counts",
-            "mortal decrefs",
-            keys(&["object.interpreter_decrefs", "object.decrefs"]),
-            Noise::Events,
-            Direction::LowerIsBetter,
-        ),
-    ];
-    let signal = |(group, subject, measure, noise, direction): (
-        &str,
-        &'static str,
-        Measure,
-        Noise,
-        Direction,
-    )| {
-        let (role, weight) = match noise {
-            Noise::Total => (Role::Total, Floors::TOTAL_WEIGHT),
-            _ => (Role::Amount, Floors::CONSEQUENCE_WEIGHT),
-        };
-        Some(Signal {
-            direction,
-            role,
-            weight,
-            ..Signal::new(comparison, measure, study.floors.of(noise))?.named(group, subject)
-        })
-    };
-    sums.into_iter().filter_map(signal).collect()
-}
 
 /// The executions that are judged together when the instruction sets differ, by their total's name.
 pub fn instruction_totals(study: &PystatsStudy) -> BTreeMap<&str, Vec<&Row>> {
@@ -138,7 +30,7 @@ pub fn instruction_totals(study: &PystatsStudy) -> BTreeMap<&str, Vec<&Row>> {
     totals
 }
 
-fn instructions(study: &PystatsStudy) -> Vec<Signal> {
+pub fn instructions(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let alone =
         comparison.shaped(EXECUTIONS).filter(|row| !study.changes.is_in_total(row.key.index()));
@@ -169,7 +61,8 @@ fn instructions(study: &PystatsStudy) -> Vec<Signal> {
         Some(Signal {
             direction: if has_direction { Direction::LowerIsBetter } else { Direction::Neutral },
             role: if family.is_some() { Role::Variant } else { Role::Amount },
-            is_structural: is_new_or_removed(study, opcode),
+            // A total may have the name of a new instruction and hold an old one.
+            is_structural: !is_total && is_new_or_removed(study, opcode),
             ..signal.named(family.unwrap_or(OTHER_INSTRUCTIONS), subject)
         })
     };
@@ -222,7 +115,7 @@ fn family_of_uop<'a>(study: &'a PystatsStudy, uop: &'a str) -> Option<&'a str> {
     family.filter(|family| study.is_generic(family))
 }
 
-fn uops(study: &PystatsStudy) -> Vec<Signal> {
+pub fn uops(study: &PystatsStudy) -> Vec<Signal> {
     let mut by_name: Map<&str, Vec<&Row>> = Map::default();
     for row in study.comparison.shaped(UOP_EXECUTIONS) {
         let name = without_register_suffix(row.key.index());
@@ -257,7 +150,7 @@ fn uops(study: &PystatsStudy) -> Vec<Signal> {
     by_name.into_iter().filter_map(signal).collect()
 }
 
-fn misses(study: &PystatsStudy) -> Vec<Signal> {
+pub fn misses(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let floor = study.floors.of(Noise::Events);
     let signal = |row: &Row, group: &str| {
@@ -296,7 +189,7 @@ fn misses(study: &PystatsStudy) -> Vec<Signal> {
         .collect()
 }
 
-fn failure_kinds(study: &PystatsStudy) -> Vec<Signal> {
+pub fn failure_kinds(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let mut by_family: Map<&str, Vec<&Row>> = Map::default();
     for row in comparison.shaped(FAILURE_KINDS) {
@@ -316,60 +209,4 @@ fn failure_kinds(study: &PystatsStudy) -> Vec<Signal> {
         }));
     }
     signals
-}
-
-fn catalogued(study: &PystatsStudy, entry: &Entry, row: &Row) -> Option<Signal> {
-    let by_opcode = [UNSUPPORTED, OPTIMIZER_ERRORS].contains(&entry.pattern);
-    let is_unmatched =
-        entry.pattern.starts_with("optimization.") && !study.both_or_neither_ran_tier2();
-    if (entry.finding.is_empty() && !by_opcode) || is_unmatched {
-        return None;
-    }
-    let signal = Signal::of_row(&study.comparison, row, study.floors.of(entry.noise))?;
-    let label = uncapitalized(entry.label);
-    let signal = match entry.pattern {
-        UNSUPPORTED => signal
-            .named("Optimizer", text!("traces ended by unsupported ", Text::code(row.key.index()))),
-        OPTIMIZER_ERRORS => {
-            signal.named("Optimizer", text!("optimizer errors at ", Text::code(row.key.index())))
-        }
-        _ if row.key.root() == "gc" => signal.named(
-            entry.finding,
-            text!(label, " in ", Text::code(format!("gc[{}]", row.key.index()))),
-        ),
-        _ => signal.named(entry.finding, label),
-    };
-    Some(Signal {
-        direction: entry.direction,
-        unit: if entry.noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
-        weight: if entry.noise == Noise::Optimizer {
-            Floors::OPTIMIZER_WEIGHT
-        } else {
-            Floors::CONSEQUENCE_WEIGHT
-        },
-        ..signal
-    })
-}
-
-/// Leaves an acronym alone.
-fn uncapitalized(label: &str) -> String {
-    let (first, rest) = label.split_at(1);
-    if rest.starts_with(char::is_uppercase) {
-        label.to_owned()
-    } else {
-        first.to_lowercase() + rest
-    }
-}
-
-/// Nothing is known of its noise, so the change must be large.
-fn unknown(study: &PystatsStudy, row: &Row) -> Option<Signal> {
-    let floor = Floor { relative: 0.25, ..study.floors.of(Noise::Events) };
-    let signal = Signal {
-        weight: Floors::CONSEQUENCE_WEIGHT,
-        ..Signal::of_row(&study.comparison, row, floor)?
-    };
-    Some(match row.key.root() {
-        FREE_FORM => signal.named("Free-form counters", Text::code(row.key.index())),
-        root => signal.named(label_from_field(root).to_string(), Text::code(row.key.as_str())),
-    })
 }

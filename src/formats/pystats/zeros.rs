@@ -1,0 +1,82 @@
+//! Tells a count of zero from one that was not measured.
+
+use super::catalogue::{self, *};
+use super::spelling::{FREE_FORM, without_register_suffix};
+use super::tier2::Tier2;
+use super::version::is_number;
+use crate::compare::{Comparison, Row, RowId};
+use crate::model::{BASE, HEAD, Key, Set};
+
+fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {
+    [BASE, HEAD].map(|side| ids.iter().any(|&id| comparison.row(id).counts[side].is_some()))
+}
+
+/// CPython omits the zeros of tables that are indexed by opcode or uop, and of no others.
+pub fn fill_zeros(comparison: &mut Comparison) {
+    let executions: Vec<&Row> = comparison.shaped(EXECUTIONS).collect();
+    // Whether each side has numbers, and whether it has names.
+    let opcodes = [true, false].map(|numeric| {
+        [BASE, HEAD].map(|side| {
+            executions
+                .iter()
+                .any(|row| row.counts[side].is_some() && is_number(row.key.index()) == numeric)
+        })
+    });
+    let can_name = |opcode: &str, side: usize| {
+        let [has_numbers, has_names] = opcodes.map(|sides| sides[side]);
+        if is_number(opcode) { has_numbers || !has_names } else { has_names || !has_numbers }
+    };
+    let numbered_kinds = [true, false].map(|numeric| {
+        [BASE, HEAD].map(|side| -> Set<String> {
+            let kinds = comparison.shaped(FAILURE_KINDS).filter(|row| {
+                row.counts[side].is_some() && is_number(row.key.indexes()[1]) == numeric
+            });
+            kinds.map(|row| row.key.index().to_owned()).collect()
+        })
+    });
+    let can_name_kind = |[family, kind]: [&str; 2], side: usize| {
+        let [has_numbers, has_names] =
+            numbered_kinds.each_ref().map(|sides| sides[side].contains(family));
+        if is_number(kind) { has_numbers || !has_names } else { !has_numbers }
+    };
+    let tier2_shapes = comparison
+        .shapes()
+        .iter()
+        .filter(|ids| comparison.row(ids[0]).key.root() == "optimization");
+    let has_tier2 = tier2_shapes.fold([false; 2], |any, ids| {
+        [BASE, HEAD].map(|side| any[side] || has_any(comparison, ids)[side])
+    });
+    let ran_tier2 = [BASE, HEAD].map(|side| Tier2::of(comparison, side) != Tier2::Off);
+
+    for shape in 0..comparison.shapes().len() {
+        let ids = &comparison.shapes()[shape];
+        let key = comparison.row(ids[0]).key.clone();
+        let has_shape = has_any(comparison, ids);
+        match catalogue::entry(&key).map(|entry| entry.pattern) {
+            Some(FAILURE_KINDS) => comparison.fill_zeros(shape, |key, side| {
+                can_name(key.index(), side) && can_name_kind(key.indexes(), side)
+            }),
+            Some(_) if key.root() == "opcode" => {
+                comparison.fill_zeros(shape, |key, side| can_name(key.index(), side))
+            }
+            // The JIT records no pairs, and early builds recorded no single uops.
+            Some(UOP_PAIRS | UOP_EXECUTIONS) => comparison.fill_zeros(shape, |_, side| {
+                has_tier2[side] && (has_shape[side] || !ran_tier2[side])
+            }),
+            Some(UOP_MISSES | UNSUPPORTED | OPTIMIZER_ERRORS) => {
+                comparison.fill_zeros(shape, |_, side| has_tier2[side])
+            }
+            Some(_) => {}
+            None => comparison
+                .fill_zeros(shape, |key, side| has_shape[side] && is_indexed_by_instruction(key)),
+        }
+    }
+}
+
+/// A guess from the capitals of its index, for a counter that the catalogue lacks.
+fn is_indexed_by_instruction(key: &Key) -> bool {
+    let index = key.index();
+    key.root() != FREE_FORM
+        && index.contains(|c: char| c.is_ascii_uppercase())
+        && !without_register_suffix(index).contains(|c: char| c.is_lowercase())
+}
