@@ -36,7 +36,7 @@ pub fn instructions(study: &PystatsStudy) -> Vec<Signal> {
         comparison.shaped(EXECUTIONS).filter(|row| !study.changes.is_in_total(row.key.index()));
     let judged = alone.map(|row| (row.key.index(), vec![row])).chain(instruction_totals(study));
     let signal = |(opcode, mut rows): (&str, Vec<&Row>)| {
-        let is_total = rows.len() > 1;
+        let is_total = rows.iter().any(|row| row.key.index() != opcode);
         let has_direction = study.is_generic(opcode) && is_on_both_sides(study, opcode);
         // Unspecialized work is no better for moving from one tier to the other.
         let uop = study.is_generic(opcode).then(|| generic_uop(study, opcode)).flatten();
