@@ -90,7 +90,7 @@ fn generic_uop<'a>(study: &'a PystatsStudy, opcode: &str) -> Option<&'a Row> {
     row.comparable().and(study.comparison.get(&key_of(EXECUTIONS, opcode))).map(|_| row)
 }
 
-/// A family that a version added is not thereby running unspecialized, or missing, more often.
+/// A family that a version added is not thereby running unspecialized more often.
 fn is_on_both_sides(study: &PystatsStudy, family: &str) -> bool {
     let executions = study.comparison.counts(&key_of(EXECUTIONS, family));
     [BASE, HEAD]
@@ -154,7 +154,9 @@ pub fn misses(study: &PystatsStudy) -> Vec<Signal> {
     let comparison = &study.comparison;
     let floor = study.floors.of(Noise::Events);
     let signal = |row: &Row, group: &str| {
-        let is_new_family = study.is_family(group) && !is_on_both_sides(study, group);
+        // Where a side has no specializations in a family, it cannot miss.
+        let [base, head] = study.families.each_ref().map(|families| families.has_members(group));
+        let is_new_family = base != head;
         Some(Signal {
             direction: if is_new_family { Direction::Neutral } else { Direction::LowerIsBetter },
             is_structural: is_new_or_removed(study, row.key.index()),
