@@ -1,14 +1,13 @@
 //! `pystats-diff deduce`.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{Outcome, output};
 use crate::formats::gimp::{self, DeducedLog, Deduction, Ending};
-use crate::input::unpack::decoded;
+use crate::input::unpack::{HEAD_BYTES, open_text, read_head};
 use crate::input::{Problem, Source};
 
 #[derive(Debug, clap::Args)]
@@ -38,18 +37,14 @@ pub fn run(args: &DeduceArgs) -> Result<Outcome> {
     }
     match args.output.as_deref().filter(|path| *path != Path::new("-")) {
         Some(path) => output::replace_file(path, |file| Ok(log.write(file)?))?,
-        None => output::quiet_if_closed(log.write(&mut io::stdout().lock()))
-            .context("cannot write to stdout")?,
+        None => output::write_stdout(|stdout| log.write(stdout))?,
     }
     Ok(Outcome::Done)
 }
 
 fn read(path: &Path, rule: Deduction) -> Result<DeducedLog, Problem> {
-    let content: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut content = decoded(content);
-    let mut head = Vec::new();
-    content.by_ref().take(4096).read_to_end(&mut head)?;
+    let mut content = open_text(path)?;
+    let head = read_head(&mut content, HEAD_BYTES)?;
     if !gimp::is_log(&head) {
         let message = "is no GIMP or PIKA performance log; if it is compressed, unpack it first";
         return Err(Problem::new(message));

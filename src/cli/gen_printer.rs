@@ -1,7 +1,6 @@
 //! `pystats-diff gen-printer`.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,7 +9,7 @@ use clap::Args;
 use super::{Outcome, output};
 use crate::formats::pystats::header;
 use crate::input::Problem;
-use crate::input::unpack::decoded;
+use crate::input::unpack::{open_text, read_head};
 
 #[derive(Debug, Args)]
 #[command(after_help = "\
@@ -40,9 +39,6 @@ pub fn run(args: &GenPrinterArgs) -> Result<Outcome> {
 
 /// Stops one byte past the limit, which is enough to be refused.
 fn read(path: &Path) -> io::Result<String> {
-    let content: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    decoded(content).take(header::MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = read_head(&mut open_text(path)?, header::MOST_BYTES + 1)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

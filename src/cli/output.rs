@@ -13,11 +13,7 @@ use crate::input::is_litter;
 pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     match path.filter(|path| !is_stdout(path)) {
         Some(path) => write_file(path, bytes),
-        None => {
-            let mut stdout = io::stdout().lock();
-            quiet_if_closed(stdout.write_all(bytes).and_then(|()| stdout.flush()))
-                .context("cannot write to stdout")
-        }
+        None => write_stdout(|stdout| stdout.write_all(bytes)),
     }
 }
 
@@ -26,10 +22,12 @@ fn is_stdout(path: &Path) -> bool {
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
-pub fn quiet_if_closed(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+pub fn write_stdout(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to stdout"),
+    }
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use super::args::{JudgeArgs, OutputArgs, ReadArgs, SideArgs};
 use super::load::{self, Library};
 use super::{Outcome, analyse, output, present, tell};
 use crate::formats::pystats;
+use crate::input::unpack::{HEAD_BYTES, decoded, read_head};
 use crate::input::{limits, snapshot};
 use crate::model::{BASE, HEAD, Run};
 use crate::record::{self, Counting, Interpreter, Job, Output, Session, Settings, suite};
@@ -175,8 +175,7 @@ pub fn record(args: &RecordArgs) -> Result<Outcome> {
 /// Other inputs would load too, but writing the suite back would destroy them.
 fn read_suite(library: &Library, path: &Path) -> Result<Run> {
     ensure!(path.is_file(), "it is not a plain file");
-    let mut head = Vec::new();
-    crate::input::unpack::decoded(File::open(path)?).take(4096).read_to_end(&mut head)?;
+    let head = read_head(&mut decoded(File::open(path)?), HEAD_BYTES)?;
     ensure!(snapshot::recognises(&head), "it is not a snapshot; write to another file");
     library.load(path)
 }

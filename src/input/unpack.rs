@@ -10,6 +10,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::expand::{Bounded, Compression, Counted};
 use super::{Problem, Source, is_litter, limits};
 
+/// How much of a file its kind is told from.
+pub const HEAD_BYTES: usize = 4096;
+
 /// Room that spares growing the buffer for a whole pyperformance run.
 const TYPICAL_JSON_BYTES: usize = 600 << 10;
 
@@ -67,13 +70,20 @@ fn unpack(
     }
 }
 
+/// A plain file or, for `-`, standard input. Nothing is unpacked.
+pub fn open_text(path: &Path) -> io::Result<impl Read + use<>> {
+    let content: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    Ok(decoded(content))
+}
+
 /// Turns text that starts with a byte-order mark into UTF-8, and passes all else through.
 pub fn decoded(content: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content)
 }
 
 /// The first `most` bytes.
-pub(super) fn read_head(content: &mut dyn Read, most: usize) -> io::Result<Vec<u8>> {
+pub fn read_head(content: &mut dyn Read, most: usize) -> io::Result<Vec<u8>> {
     let mut head = Vec::with_capacity(most);
     content.take(most as u64).read_to_end(&mut head)?;
     Ok(head)

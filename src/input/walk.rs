@@ -9,7 +9,7 @@ use std::thread;
 
 use walkdir::WalkDir;
 
-use super::unpack::{Sink, read_head, unpack_file};
+use super::unpack::{HEAD_BYTES, Sink, read_head, unpack_file};
 use super::{InputError, Loader, Piece, Problem, Reader, Scope, Source, is_litter, snapshot};
 use crate::threads::both;
 
@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
 impl Sink for Worker<'_> {
     fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem> {
         self.loader.files_read.fetch_add(1, Ordering::Relaxed);
-        let head = read_head(content, 4096)?;
+        let head = read_head(content, HEAD_BYTES)?;
         let mut content = head.as_slice().chain(content);
         if snapshot::recognises(&head) {
             let run = snapshot::read(&mut content)?;
