@@ -1,7 +1,7 @@
 //! The dump folder, which others use too.
 
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 
 use super::lock::Lock;
 use super::{Tell, platform};
+use crate::formats::pystats::is_dump_name;
 
 /// A dump folder that exists, and that no other recording uses.
 pub struct DumpFolder {
@@ -80,7 +81,9 @@ impl Watch<'_> {
             if self.before.contains(&name) {
                 continue;
             }
-            if is_dump_name(&name) && entry.metadata().is_ok_and(|file| self.may_be_ours(&file)) {
+            if name.to_str().is_some_and(is_dump_name)
+                && entry.metadata().is_ok_and(|file| self.may_be_ours(&file))
+            {
                 arrivals.dumps.push(entry.path());
             } else {
                 arrivals.foreign += 1;
@@ -95,10 +98,4 @@ impl Watch<'_> {
             && platform::have_same_owner(file, &self.sample)
             && file.modified().ok() >= self.sample.modified().ok()
     }
-}
-
-/// CPython names a dump by 160 random bits.
-fn is_dump_name(name: &OsStr) -> bool {
-    let stem = name.as_encoded_bytes().strip_suffix(b".txt");
-    stem.is_some_and(|stem| stem.len() == 40 && stem.iter().all(u8::is_ascii_hexdigit))
 }

@@ -27,6 +27,7 @@ mod zeros;
 use std::io::Read;
 use std::path::Path;
 
+pub use dump::is_dump_name;
 pub use explain::{explain, known_terms};
 pub use names::Table;
 pub use naming::restore_numbers;

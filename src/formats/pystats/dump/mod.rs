@@ -150,7 +150,7 @@ impl DumpReader {
             {
                 Ok(1)
             }
-            None if is_named_by_cpython(source) => cut_off("in its first line"),
+            None if is_dump_name(&source.name()) => cut_off("in its first line"),
             None => Err(Problem::foreign(
                 "has no counters, which are lines of the form `key: count`; was Python built with --enable-pystats, and counting switched on?",
             )),
@@ -182,9 +182,8 @@ fn could_be_named_as_counters(source: &Source) -> bool {
         || [".txt", ".log"].iter().any(|ending| name.ends_with(ending))
 }
 
-fn is_named_by_cpython(source: &Source) -> bool {
-    source
-        .name()
-        .strip_suffix(".txt")
+/// CPython names a dump by 160 random bits.
+pub fn is_dump_name(name: &str) -> bool {
+    name.strip_suffix(".txt")
         .is_some_and(|stem| stem.len() == 40 && stem.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
