@@ -135,8 +135,10 @@ fn releases() -> impl Iterator<Item = Version> {
 }
 
 fn built_in(version: Version, table: Table) -> NameTable {
-    let rows = version.built_in_names().filter(|row| row[0] == table.name());
-    rows.map(|[_, entry, value]| (entry.to_owned(), value.to_owned())).collect()
+    version
+        .built_in_names(table)
+        .map(|(entry, value)| (entry.to_owned(), value.to_owned()))
+        .collect()
 }
 
 /// A kind's name in one version if it is given by number, or else its number.

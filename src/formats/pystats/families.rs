@@ -22,8 +22,8 @@ const LOOKALIKES: [&str; 5] = [
 
 /// The family of every member in the newest version, and of 3.14's `LOAD_CONST` members.
 static KNOWN_MEMBERS: LazyLock<Map<&str, &str>> = LazyLock::new(|| {
-    let rows = Version::NEWEST.built_in_names().filter(|row| row[0] == Table::Specialized.name());
-    rows.map(|[_, member, family]| (member, family))
+    Version::NEWEST
+        .built_in_names(Table::Specialized)
         .chain([("LOAD_CONST_MORTAL", "LOAD_CONST"), ("LOAD_CONST_IMMORTAL", "LOAD_CONST")])
         .collect()
 });

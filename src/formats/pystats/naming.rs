@@ -67,11 +67,7 @@ fn assume_missing_tables(run: &mut Run) {
 /// An entry on which versions differ gets all their values, and so names nothing.
 fn union_of(table: Table, versions: &[Version]) -> NameTable {
     let mut union = NameTable::new();
-    for [_, entry, values] in versions
-        .iter()
-        .flat_map(|version| version.built_in_names())
-        .filter(|row| row[0] == table.name())
-    {
+    for (entry, values) in versions.iter().flat_map(|version| version.built_in_names(table)) {
         let own = union.entry(entry.to_owned()).or_insert_with(|| values.to_owned());
         if own != values {
             let new: Vec<&str> = values

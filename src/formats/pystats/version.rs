@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::data_rows;
+use super::names::Table;
 use crate::model::{NameTable, Run};
 
 /// A vocabulary of keys. Pre-releases that cannot be told from a release count as it.
@@ -81,9 +82,14 @@ impl Version {
         (range.start() == range.end()).then(|| *range.start())
     }
 
-    /// Rows of table, entry and value.
-    pub fn built_in_names(self) -> impl Iterator<Item = [&'static str; 3]> {
+    /// One table's entries and their values.
+    pub fn built_in_names(
+        self,
+        table: Table,
+    ) -> impl Iterator<Item = (&'static str, &'static str)> {
         data_rows(VERSIONS[self as usize].2)
+            .filter(move |[name, _, _]| *name == table.name())
+            .map(|[_, entry, value]| (entry, value))
     }
 
     pub fn has_numeric_opcodes(self) -> bool {
