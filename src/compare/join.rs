@@ -152,9 +152,8 @@ impl Comparison {
     }
 
     fn mark_wrapped_counters(&mut self) {
-        let is_unreliable =
-            |row: &&Row| row.counts.iter().any(|count| count.is_some_and(is_wrapped));
-        let ids: Vec<RowId> = self.rows.iter().filter(is_unreliable).map(|row| row.id).collect();
+        let ids =
+            self.ids_where(|row| row.counts.iter().any(|count| count.is_some_and(is_wrapped)));
         for &id in &ids {
             self.row_mut(id).annotate(Basis::Incomparable, "unreliable: wrapped below zero");
         }
@@ -239,6 +238,11 @@ impl Comparison {
             .filter(|(_, counts)| counts.iter().any(|&count| count > Some(0)))
             .map(row)
             .collect()
+    }
+
+    /// Borrows nothing, so the caller can change each row.
+    pub fn ids_where(&self, is_wanted: impl Fn(&Row) -> bool) -> Vec<RowId> {
+        self.rows().filter(|row| is_wanted(row)).map(|row| row.id).collect()
     }
 
     /// The rows of a pattern such as `opcode[*].pair_count[*]`, in no fixed order.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::{self, group};
 use super::variables;
-use crate::compare::{Basis, Comparison, RowId};
+use crate::compare::{Basis, Comparison};
 use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Text, text};
 use crate::report::Tables;
 
@@ -88,7 +88,7 @@ pub fn mark_unnamed_profiles(comparison: &mut Comparison) {
         comparison.notes.push(note);
     }
     if (shares[BASE] - shares[HEAD]).abs() >= UNNAMED_GAP {
-        for id in rows_where(comparison, |key| matches!(group(key), "library" | "function")) {
+        for id in comparison.ids_where(|row| matches!(group(&row.key), "library" | "function")) {
             comparison.row_mut(id).annotate(Basis::Incomparable, "one side lacks names");
         }
     }
@@ -108,7 +108,7 @@ pub fn equalize_samples(comparison: &mut Comparison) {
     }
     let side = if base < head { "base" } else { "head" };
     let note = Text::from(format!("the {side} is scaled to as many samples"));
-    for id in rows_where(comparison, counts_samples) {
+    for id in comparison.ids_where(|row| counts_samples(&row.key)) {
         let row = comparison.row_mut(id);
         if let Some([in_base, in_head]) = row.comparable() {
             let scaled = |count, own| divide(Count::saturating_mul(count, base.max(head)), own);
@@ -120,7 +120,7 @@ pub fn equalize_samples(comparison: &mut Comparison) {
 
 /// The peaks of several logs add up to nothing real, so reports show their mean.
 pub fn average_variables(comparison: &mut Comparison) {
-    for id in rows_where(comparison, |key| group(key) == "var") {
+    for id in comparison.ids_where(|row| group(&row.key) == "var") {
         let key = &comparison.row(id).key;
         let logs_key = keys::fill(variables::LOGS, key.indexes());
         let logs = comparison.counts(logs_key.as_str()).map(|logs| logs.unwrap_or(1).max(1));
@@ -141,8 +141,4 @@ pub fn average_variables(comparison: &mut Comparison) {
 /// Rounds to the nearest count.
 pub fn divide(sum: Count, parts: Count) -> Count {
     sum.saturating_add(parts / 2) / parts.max(1)
-}
-
-fn rows_where(comparison: &Comparison, is_wanted: impl Fn(&Key) -> bool) -> Vec<RowId> {
-    comparison.rows().filter(|row| is_wanted(&row.key)).map(|row| row.id).collect()
 }

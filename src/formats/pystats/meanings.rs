@@ -195,12 +195,12 @@ fn correct_generic_executions(comparison: &mut Comparison, old_side: usize) {
 
 /// Between versions, the same number is no sign of the same opcode or kind.
 fn mark_numbers(comparison: &mut Comparison) {
-    let is_numbered = |row: &&Row| {
+    let is_numbered = |row: &Row| {
         row.key.as_str().starts_with("opcode[")
             && row.key.indexes().into_iter().any(is_number)
             && row.comparable().is_some()
     };
-    for id in comparison.rows().filter(is_numbered).map(|row| row.id).collect::<Vec<_>>() {
+    for id in comparison.ids_where(is_numbered) {
         comparison
             .row_mut(id)
             .annotate(Basis::Incomparable, "the number may mean something else in each version");
@@ -251,12 +251,7 @@ fn mark_collectors(comparison: &mut Comparison) {
         (sum("gc[*].object_visits", side) > 0).then_some(marks_from_roots || counts_no_collections)
     };
     if is_incremental(BASE).zip(is_incremental(HEAD)).is_some_and(|(base, head)| base != head) {
-        for id in comparison
-            .rows()
-            .filter(|row| row.key.root() == "gc")
-            .map(|row| row.id)
-            .collect::<Vec<_>>()
-        {
+        for id in comparison.ids_where(|row| row.key.root() == "gc") {
             comparison
                 .row_mut(id)
                 .annotate(Basis::Incomparable, "only one side has the incremental collector");
