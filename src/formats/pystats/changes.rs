@@ -132,14 +132,7 @@ impl Changes {
                             sides[old].could_precede(&sides[1 - old], version)
                         }) =>
                     {
-                        let own = sides[old].opcodes.iter().chain(&sides[old].members);
-                        let current =
-                            own.map(|name| changes.renames[old].get(name).unwrap_or(name));
-                        let renamed = |opcode: &String| {
-                            capture(name, opcode)
-                                .map(|rest| (opcode.clone(), target.replace('*', rest)))
-                        };
-                        let mut renames: Map<_, _> = current.filter_map(renamed).collect();
+                        let mut renames = changes.matching_renames(old, &sides[old], name, target);
                         // Text that mixes versions may hold the old name on the newer side too.
                         renames.retain(|from, to| {
                             !sides[1 - old].has(from)
@@ -155,6 +148,21 @@ impl Changes {
             }
         }
         changes
+    }
+
+    /// The side's names, as renamed so far, that fit `pattern`, each with its name by `target`.
+    fn matching_renames(
+        &self,
+        side: usize,
+        own: &Vocabulary,
+        pattern: &str,
+        target: &str,
+    ) -> Map<String, String> {
+        let names = own.opcodes.iter().chain(&own.members);
+        names
+            .map(|name| self.renames[side].get(name).unwrap_or(name))
+            .filter_map(|name| Some((name.clone(), target.replace('*', capture(pattern, name)?))))
+            .collect()
     }
 
     /// `from` is a name of the side's own, or one that an earlier version gave it.
