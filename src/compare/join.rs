@@ -86,9 +86,10 @@ impl Row {
         Some([base?, head?]).filter(|_| self.basis() != Basis::Incomparable)
     }
 
+    /// A counter that one build lacks and the other left at zero has not changed.
     #[inline]
     pub fn is_changed(&self) -> bool {
-        let [base, head] = self.shown();
+        let [base, head] = self.shown().map(Option::unwrap_or_default);
         base != head
     }
 

@@ -306,3 +306,16 @@ fn a_source_tree_of_another_version_is_refused() {
         assert_eq!([V3_11, V3_13, V3_14].map(status), [2, for_3_13, 0], "{level}");
     }
 }
+
+#[test]
+fn a_new_counter_counts_as_changed_only_if_it_counted_something() {
+    let scratch = Scratch::new();
+    let old = "Rare event (set_class): 4\n";
+    let base = scratch.write("base.txt", old);
+    for (count, tally) in [(0, "2 counters, none changed"), (1, "1 of 2 counters changed")] {
+        let head = scratch.write("head.txt", format!("{old}Rare event (set_bases): {count}\n"));
+        let report = stdout(&[&base, &head]);
+        assert_contains(&report, tally);
+        assert_contains(&report, &format!("`rare_event.set_bases` | n/a | {count} |"));
+    }
+}
