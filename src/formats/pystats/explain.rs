@@ -1,19 +1,20 @@
 //! What `explain` says about a counter or an instruction.
 
-use super::catalogue::{self, *};
-use super::families::{Families, Kind};
-use super::names::{Table, kind_name, kind_number, number_in};
-use super::spelling::{Class, spell};
+use super::align::changes;
+use super::keys::catalogue::{self, *};
+use super::keys::spelling::{Class, spell};
+use super::keys::tables::{Table, kind_name, kind_number, number_in};
+use super::keys::version::{Version, is_number};
+use super::naming::families::{Families, Kind};
 use super::study::PystatsStudy;
-use super::version::{Version, is_number};
-use super::{changes, data_rows, sections};
+use super::{data, sections};
 use crate::compare::{Direction, Row, RowId};
 use crate::document::{Block, Item, Mark};
 use crate::model::{Key, NameTable, Run, Shape, Text, text};
 use crate::report::{Order, Tables, key_label};
 
 fn instructions() -> impl Iterator<Item = [&'static str; 2]> {
-    data_rows(include_str!("data/instructions.tsv"))
+    data::rows(include_str!("data/instructions.tsv"))
 }
 
 /// Every key pattern, phrase and instruction that has an explanation.

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
-use super::catalogue::{self, key_of};
-use super::json::METADATA;
-use super::names::Table;
-use super::naming::restore_numbers;
-use super::spelling::FREE_FORM;
-use super::version::Version;
+use super::keys::catalogue::{self, key_of};
+use super::keys::spelling::FREE_FORM;
+use super::keys::tables::Table;
+use super::keys::version::Version;
+use super::naming::numbers::restore_numbers;
+use super::read::json::METADATA;
 use crate::model::{Count, Key, Run, Shape};
 
 pub fn peer_json(run: &Run) -> serde_json::Result<String> {

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use super::catalogue::{self, EXECUTIONS, FAILURE_KINDS};
-use super::changes::Changes;
-use super::families::{Families, Kind};
-use super::floors::{Floors, Noise};
-use super::names::Table;
-use super::naming::is_assumed;
-use super::tier2::Tier2;
-use super::version::{Version, is_number};
-use super::{align, meanings, sections, spelling, zeros};
+use super::align::changes::Changes;
+use super::align::tier2::Tier2;
+use super::align::{meanings, renames, zeros};
+use super::judge::floors::Floors;
+use super::keys::catalogue::{self, EXECUTIONS, FAILURE_KINDS};
+use super::keys::spelling;
+use super::keys::tables::Table;
+use super::keys::version::{Version, is_number};
+use super::naming::families::{Families, Kind};
+use super::sections;
 use crate::compare::{Analysis, Comparison, Criteria, Meaning, RowId};
 use crate::document::{Block, Unit};
+use crate::formats::pystats::keys::catalogue::Noise;
+use crate::formats::pystats::keys::tables::is_assumed;
 use crate::model::{BASE, HEAD, Key, Note, NoteKind, Run, Text, text};
 use crate::report::{Section, Study, Tables, Total, Vocabulary};
 
@@ -31,7 +34,7 @@ impl PystatsStudy {
         let (mut changes, mut uop_origins) = Default::default();
         if let Ok(pair) = <&mut [Run; 2]>::try_from(runs.as_mut_slice()) {
             changes = Changes::between(&pair[BASE], &pair[HEAD]);
-            uop_origins = align::align(pair, &changes);
+            uop_origins = renames::align(pair, &changes);
         }
         for (families, renames) in
             families.iter_mut().zip(&changes.renames).filter(|(_, renames)| !renames.is_empty())
@@ -40,7 +43,7 @@ impl PystatsStudy {
         }
         let mut comparison = Comparison::join(runs);
         zeros::fill_zeros(&mut comparison);
-        align::note_changes(&mut comparison, &changes, &uop_origins);
+        renames::note_changes(&mut comparison, &changes, &uop_origins);
         meanings::mark_new_meanings(&mut comparison);
 
         let tier2 = [BASE, HEAD].map(|side| Tier2::of(&comparison, side));
@@ -174,7 +177,7 @@ impl Study for PystatsStudy {
     }
 
     fn criteria(&self) -> Criteria {
-        super::signals::criteria(self)
+        super::judge::signals::criteria(self)
     }
 
     fn totals(&self) -> Vec<Total> {
@@ -202,6 +205,6 @@ impl Study for PystatsStudy {
     }
 
     fn release_details(&self, analysis: &Analysis) -> Vec<Block> {
-        super::release::specializations(self, analysis.drift.is_some())
+        sections::release::specializations(self, analysis.drift.is_some())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::declarations::{Base, Layer, MOST_NESTING, Member, Type, Types, or_skip};
 use super::hints::{self, Hint, Index};
-use crate::formats::pystats::spelling::{Class, FREE_FORM, spell};
+use crate::formats::pystats::keys::spelling::{Class, FREE_FORM, spell};
 use crate::input::Problem;
 use crate::model::{Key, Map};
 

@@ -2,7 +2,8 @@
 
 use super::counters::{Counter, Scope, loop_variable};
 use super::hints::Index;
-use crate::formats::pystats::{BEGIN_MARK, END_MARK, catalogue};
+use crate::formats::pystats::keys::catalogue;
+use crate::formats::pystats::keys::spelling::{BEGIN_MARK, END_MARK};
 use crate::model::Key;
 
 pub fn write(counters: &[Counter]) -> String {

@@ -1,10 +1,10 @@
 //! Tables of plain counters, laid out by the catalogue.
 
-use super::{Sheet, home_of};
+use super::sheet::{GC, Sheet, home_of};
 use crate::compare::{Measure, Row};
 use crate::document::{Block, Item, Mark, counted};
-use crate::formats::pystats::catalogue::{self, ENTRIES, Entry};
-use crate::formats::pystats::names::Table;
+use crate::formats::pystats::keys::catalogue::{self, ENTRIES, Entry};
+use crate::formats::pystats::keys::tables::Table;
 use crate::model::{Key, Set, Text, text};
 use crate::report::{Order, Section, key_label, label_from_field};
 
@@ -17,7 +17,7 @@ impl<'a> Sheet<'a> {
             self.unknown_in(Some(title)).iter().partition(|row| row.key.as_str().contains('['));
         fields.sort_unstable_by_key(|row| &row.key);
         let mut rows = self.catalogued(|entry| home_of(&Key::new(entry.pattern)) == Some(title));
-        if title == super::GC {
+        if title == GC {
             rows.sort_by(|a, b| a.key.index().cmp(b.key.index()));
         }
         rows.extend(fields);

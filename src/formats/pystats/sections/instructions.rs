@@ -1,10 +1,10 @@
 //! Execution counts of instructions and uops.
 
-use super::{EXECUTION_COUNTS, Sheet};
+use super::sheet::{EXECUTION_COUNTS, Sheet};
 use crate::compare::Row;
 use crate::document::{Block, Cell, Column};
-use crate::formats::pystats::catalogue::{EXECUTIONS, MISSES};
-use crate::formats::pystats::signals::instruction_totals;
+use crate::formats::pystats::judge::instructions::instruction_totals;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES};
 use crate::model::{Map, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
 

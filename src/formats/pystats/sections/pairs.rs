@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::Sheet;
+use super::sheet::Sheet;
 use crate::compare::Row;
 use crate::document::Block;
-use crate::formats::pystats::catalogue::{EXECUTIONS, PAIRS, UOP_PAIRS};
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, PAIRS, UOP_PAIRS};
 use crate::model::{Count, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::{SPECIALIZATION, Sheet};
+use super::sheet::{SPECIALIZATION, Sheet};
+use super::totals::Effectiveness;
 use crate::compare::Row;
 use crate::document::Block;
-use crate::formats::pystats::catalogue::{self, *};
-use crate::formats::pystats::totals::Effectiveness;
-use crate::formats::pystats::version::is_number;
+use crate::formats::pystats::keys::catalogue::{self, *};
+use crate::formats::pystats::keys::version::is_number;
 use crate::model::{BASE, Count, HEAD, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 

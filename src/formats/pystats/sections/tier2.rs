@@ -1,11 +1,10 @@
 //! Traces, uops and the JIT.
 
-use super::{Sheet, TIER_2};
+use super::sheet::{Sheet, TIER_2};
 use crate::compare::Row;
 use crate::document::Block;
-use crate::formats::pystats::catalogue::*;
-use crate::formats::pystats::floors::Noise;
-use crate::formats::pystats::tier2::Tier2;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::*;
 use crate::model::text;
 use crate::report::{Section, Tables, bucket_range};
 

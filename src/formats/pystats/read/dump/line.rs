@@ -1,7 +1,6 @@
 //! One line of a dump, in any form that CPython or a person writes it.
 
-use crate::formats::pystats::spelling::{Class, Spelled, spell};
-use crate::formats::pystats::{BEGIN_MARK, END_MARK};
+use crate::formats::pystats::keys::spelling::{BEGIN_MARK, Class, END_MARK, Spelled, spell};
 use crate::input::{Problem, snapshot};
 use crate::model::{Count, parse_count};
 

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::families::guess_family;
-use super::names::Table;
-use super::spelling::{Class, spell};
-use super::version::Markers;
+use crate::formats::pystats::keys::spelling::{Class, spell};
+use crate::formats::pystats::keys::tables::Table;
+use crate::formats::pystats::keys::version::Markers;
+use crate::formats::pystats::naming::families::guess_family;
 use crate::input::{Piece, Problem, Scope, Source, limits};
 use crate::model::{Count, Fact, Key, NameTable, Run, Sample, parse_count};
 

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::catalogue::instruction_indexes;
-use super::data_rows;
-use super::names::Table;
-use super::version::Version;
+use crate::formats::pystats::data;
+use crate::formats::pystats::keys::catalogue::instruction_indexes;
+use crate::formats::pystats::keys::tables::Table;
+use crate::formats::pystats::keys::version::Version;
 use crate::model::{BASE, HEAD, Key, Map, Run, Set, Text, text};
 
 /// How the instruction sets of two runs relate.
@@ -79,7 +79,7 @@ fn capture<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
 }
 
 fn rows() -> impl Iterator<Item = [&'static str; 5]> {
-    data_rows(include_str!("data/changes.tsv"))
+    data::rows(include_str!("../data/changes.tsv"))
 }
 
 /// The renames and merges that an instruction took part in, as sentences.

@@ -3,8 +3,8 @@
 use super::line::{Line, parse_line, without_timestamp};
 use super::order::{Cursor, Order};
 use super::slots::{LOOKAHEAD, SlotId, Slots};
-use crate::formats::pystats::catalogue::PAIRS;
-use crate::formats::pystats::spelling::{Class, Spelled};
+use crate::formats::pystats::keys::catalogue::PAIRS;
+use crate::formats::pystats::keys::spelling::{Class, Spelled};
 use crate::input::{Problem, limits};
 use crate::model::{Count, Set, Shape};
 

@@ -6,8 +6,8 @@
 use wide::u8x16;
 
 use super::digits::plain_count;
-use crate::formats::pystats::spelling::{Class, Spelled};
-use crate::formats::pystats::version::Markers;
+use crate::formats::pystats::keys::spelling::{Class, Spelled};
+use crate::formats::pystats::keys::version::Markers;
 use crate::input::Problem;
 use crate::input::limits::KeyBudget;
 use crate::model::Map;

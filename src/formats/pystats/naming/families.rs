@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::catalogue::instruction_indexes;
-use super::names::Table;
-use super::naming::is_assumed;
-use super::version::Version;
+use crate::formats::pystats::keys::catalogue::instruction_indexes;
+use crate::formats::pystats::keys::tables::Table;
+use crate::formats::pystats::keys::tables::is_assumed;
+use crate::formats::pystats::keys::version::Version;
 use crate::model::{Key, Map, Run, Set};
 
 /// Their members only skip bookkeeping, and came at different times, so rates leave them out.

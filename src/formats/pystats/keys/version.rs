@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::data_rows;
-use super::names::Table;
+use super::tables::Table;
+use crate::formats::pystats::data;
 use crate::model::{NameTable, Run};
 
 /// A vocabulary of keys. Pre-releases that cannot be told from a release count as it.
@@ -24,18 +24,18 @@ use Version::*;
 
 /// Each version's name, and its name tables. Pre-releases with numeric opcodes fit no table.
 const VERSIONS: [(Version, &str, &str); 9] = [
-    (V3_11, "3.11", include_str!("data/python-3.11.tsv")),
+    (V3_11, "3.11", include_str!("../data/python-3.11.tsv")),
     (V3_12Alpha, "3.12-alpha", ""),
-    (V3_12, "3.12", include_str!("data/python-3.12.tsv")),
+    (V3_12, "3.12", include_str!("../data/python-3.12.tsv")),
     (V3_13EarlyAlpha, "3.13-early-alpha", ""),
     (V3_13Alpha, "3.13-alpha", PYTHON_3_13),
     (V3_13, "3.13", PYTHON_3_13),
-    (V3_14, "3.14", include_str!("data/python-3.14.tsv")),
+    (V3_14, "3.14", include_str!("../data/python-3.14.tsv")),
     (V3_15, "3.15", PYTHON_3_15),
     (V3_16, "3.16", PYTHON_3_15),
 ];
-static PYTHON_3_13: &str = include_str!("data/python-3.13.tsv");
-static PYTHON_3_15: &str = include_str!("data/python-3.15.tsv");
+static PYTHON_3_13: &str = include_str!("../data/python-3.13.tsv");
+static PYTHON_3_15: &str = include_str!("../data/python-3.15.tsv");
 
 const FLAGGED_IN_3_12: [&str; 14] =
     ["106", "107", "116", "122", "123", "141", "171", "25", "26", "27", "60", "92", "93", "95"];
@@ -87,7 +87,7 @@ impl Version {
         self,
         table: Table,
     ) -> impl Iterator<Item = (&'static str, &'static str)> {
-        data_rows(VERSIONS[self as usize].2)
+        data::rows(VERSIONS[self as usize].2)
             .filter(move |[name, _, _]| *name == table.name())
             .map(|[_, entry, value]| (entry, value))
     }

@@ -1,11 +1,11 @@
 //! Brings two runs to one vocabulary, the newer side's.
 
-use super::catalogue::*;
 use super::changes::Changes;
-use super::names::{Table, is_common_kind};
-use super::spelling::without_register_suffix;
-use super::version::is_number;
 use crate::compare::{Basis, Comparison};
+use crate::formats::pystats::keys::catalogue::*;
+use crate::formats::pystats::keys::spelling::without_register_suffix;
+use crate::formats::pystats::keys::tables::{Table, is_common_kind};
+use crate::formats::pystats::keys::version::is_number;
 use crate::model::{Key, Map, Run, Set, Shape, Text, text};
 
 /// Where the counts of renamed uops came from, for the notes on their rows.

@@ -1,20 +1,16 @@
 //! Which changes may become findings, and how they are grouped.
 
-mod instructions;
-
-pub use instructions::instruction_totals;
-
-use super::catalogue::{self, *};
-use super::floors::{Floors, Noise};
-use super::spelling::FREE_FORM;
-use super::study::PystatsStudy;
-use super::tier2::Tier2;
-use super::totals::{ALLOCATIONS, PYTHON_CALLS};
+use super::floors::Floors;
+use super::instructions::{failure_kinds, instructions, misses, uops};
 use crate::compare::{Criteria, Direction, Floor, Measure, Role, Row, Signal};
 use crate::document::Unit;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::{self, *};
+use crate::formats::pystats::keys::spelling::FREE_FORM;
+use crate::formats::pystats::sections::totals::{ALLOCATIONS, PYTHON_CALLS};
+use crate::formats::pystats::study::PystatsStudy;
 use crate::model::{Text, text};
 use crate::report::label_from_field;
-use instructions::{failure_kinds, instructions, misses, uops};
 
 pub fn criteria(study: &PystatsStudy) -> Criteria {
     let comparison = &study.comparison;

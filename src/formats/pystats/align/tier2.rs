@@ -1,7 +1,7 @@
 //! Whether a side ran tier 2, and how.
 
-use super::catalogue::{RUN_LENGTHS, UOPS};
 use crate::compare::Comparison;
+use crate::formats::pystats::keys::catalogue::{RUN_LENGTHS, UOPS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier2 {

@@ -1,10 +1,10 @@
 //! What release notes say about specializations.
 
-use super::catalogue::{EXECUTIONS, key_of};
-use super::families::Kind;
-use super::study::PystatsStudy;
-use super::tier2::Tier2;
 use crate::document::{Block, Item, Mark};
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, key_of};
+use crate::formats::pystats::naming::families::Kind;
+use crate::formats::pystats::study::PystatsStudy;
 use crate::model::{BASE, HEAD, Text, text};
 
 const MOST_NAMED: usize = 20;

@@ -1,22 +1,18 @@
 //! Checks text dumps and adds them up.
 
-mod digits;
-mod file;
-mod line;
-mod order;
-mod slots;
-
 use std::io::Read;
 
-use super::END_MARK;
-use super::names::Table;
-use super::spelling::Class;
-use super::version::{Markers, Version};
+use super::file::{Entry, File};
+use super::order::Order;
+use super::slots::{SlotId, Slots};
+use crate::formats::pystats::keys::spelling::{Class, END_MARK};
+use crate::formats::pystats::keys::tables::Table;
+use crate::formats::pystats::keys::version::{Markers, Version};
 use crate::input::{Piece, Problem, Scope, Source, for_each_block};
 use crate::model::{Count, Fact, Map, NameTable, Run};
-use file::{Entry, File};
-use order::Order;
-use slots::{SlotId, Slots};
+
+/// Where CPython writes its dumps. It is compiled in.
+pub const DUMP_FOLDER: &str = if cfg!(windows) { "c:\\temp\\py_stats" } else { "/tmp/py_stats" };
 
 /// Set in a sum once its slot has had a line, even one of zero.
 const PRESENT: Count = 1 << 127;

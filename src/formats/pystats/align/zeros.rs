@@ -1,10 +1,10 @@
 //! Tells a count of zero from one that was not measured.
 
-use super::catalogue::{self, *};
-use super::spelling::{FREE_FORM, without_register_suffix};
 use super::tier2::Tier2;
-use super::version::is_number;
 use crate::compare::{Comparison, Row, RowId};
+use crate::formats::pystats::keys::catalogue::{self, *};
+use crate::formats::pystats::keys::spelling::{FREE_FORM, without_register_suffix};
+use crate::formats::pystats::keys::version::is_number;
 use crate::model::{BASE, HEAD, Key, Set};
 
 fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {

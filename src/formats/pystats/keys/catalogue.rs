@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::data_rows;
-use super::floors::Noise;
 use super::version::Version;
 use crate::compare::Direction;
+use crate::formats::pystats::data;
 use crate::model::{Key, Map, Shape};
 
 pub const EXECUTIONS: &str = "opcode[*].execution_count";
@@ -26,6 +25,41 @@ pub const OPTIMIZER_ERRORS: &str = "optimization.error_in_opcode[*]";
 pub const RUN_LENGTHS: &str = "optimization.trace_run_length_hist[*]";
 pub const UOPS: &str = "optimization.uops_executed";
 pub const TRACES: &str = "optimization.traces_executed";
+
+/// A class of counters with one noise floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noise {
+    /// Happens about as often as instructions do.
+    Events,
+    /// Like `Events`, but only breaks down other counters.
+    Detail,
+    /// Sums so large that a small change is real.
+    Total,
+    /// Happens seldom, such as an attempt to specialize.
+    Attempts,
+    /// Happens about once for each trace created.
+    Optimizer,
+    Bytes,
+    /// Depends on how threads were scheduled.
+    Threads,
+    /// Can double between reruns.
+    Noisy,
+}
+
+impl Noise {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "detail" => Self::Detail,
+            "total" => Self::Total,
+            "attempts" => Self::Attempts,
+            "optimizer" => Self::Optimizer,
+            "bytes" => Self::Bytes,
+            "threads" => Self::Threads,
+            "noisy" => Self::Noisy,
+            _ => Self::Events,
+        }
+    }
+}
 
 /// One row of the catalogue. The data file explains the columns.
 #[derive(Debug)]
@@ -66,7 +100,7 @@ pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
             explanation,
         }
     };
-    data_rows(include_str!("data/counters.tsv")).enumerate().map(entry).collect()
+    data::rows(include_str!("../data/counters.tsv")).enumerate().map(entry).collect()
 });
 
 /// The entry for a key or, with `*` for its indexes, a pattern.

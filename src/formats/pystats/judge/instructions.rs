@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::floors::Floors;
 use crate::compare::{Direction, Floor, Measure, Role, Row, Signal};
-use crate::formats::pystats::catalogue::*;
-use crate::formats::pystats::families::prefixes;
-use crate::formats::pystats::floors::{Floors, Noise};
-use crate::formats::pystats::spelling::without_register_suffix;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::*;
+use crate::formats::pystats::keys::spelling::without_register_suffix;
+use crate::formats::pystats::keys::version::is_number;
+use crate::formats::pystats::naming::families::prefixes;
 use crate::formats::pystats::study::PystatsStudy;
-use crate::formats::pystats::tier2::Tier2;
-use crate::formats::pystats::version::is_number;
 use crate::model::{BASE, HEAD, Map, Text, text};
 use crate::report::Tables;
 

@@ -9,6 +9,11 @@ use crate::model::{Key, Map, Shape};
 
 /// The first segment of keys whose index is a phrase that we do not know.
 pub const FREE_FORM: &str = "other";
+/// A generated printer's first line; the Python version follows it.
+pub const BEGIN_MARK: &str = "# pystats begin";
+/// A generated printer's last line.
+pub const END_MARK: &str = "# pystats end";
+
 const FLAG: &str = "opcode[*].specializable";
 
 /// What the text before a colon means.

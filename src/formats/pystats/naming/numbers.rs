@@ -2,20 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::catalogue::{EVAL_CALLS, FAILURE_KINDS, MISSES, instruction_indexes, rename_indexes};
 use super::families::unlisted_family;
-use super::names::{Table, kind_name, kind_number, name_in, number_in};
-use super::version::{Version, is_number};
+use crate::formats::pystats::keys::catalogue::{
+    EVAL_CALLS, FAILURE_KINDS, MISSES, instruction_indexes, rename_indexes,
+};
+use crate::formats::pystats::keys::tables::{
+    ASSUMED, Table, is_assumed, kind_name, kind_number, name_in, number_in,
+};
+use crate::formats::pystats::keys::version::{Version, is_number};
 use crate::model::{Count, Key, NameTable, Run, Shape, is_wrapped};
 
-/// In a run's provenance: the tables that are built-in ones, separated by spaces.
-const ASSUMED: &str = "assumed_tables";
 const NAMING_TABLES: [Table; 4] =
     [Table::Opcodes, Table::FailureKinds, Table::EvalCalls, Table::Specialized];
-
-pub fn is_assumed(run: &Run, table: Table) -> bool {
-    run.fact(ASSUMED).is_some_and(|tables| tables.split(' ').any(|name| name == table.name()))
-}
 
 /// Each table is the run's own, or else the source tree's, or else the built-in one.
 pub fn name_numbers(run: &mut Run, from_source: Option<Run>) {

@@ -1,12 +1,12 @@
 //! The figures that people quote.
 
-use super::catalogue::{EXECUTIONS, MISSES, TRACES, UOPS, key_of};
-use super::families::Kind;
-use super::study::PystatsStudy;
-use super::tier2::Tier2;
-use super::version::{Version, is_number};
 use crate::compare::{Basis, Measure};
 use crate::document::Figure;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, TRACES, UOPS, key_of};
+use crate::formats::pystats::keys::version::{Version, is_number};
+use crate::formats::pystats::naming::families::Kind;
+use crate::formats::pystats::study::PystatsStudy;
 use crate::model::{BASE, Count, HEAD};
 use crate::report::{Tables, Total};
 

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::header::explanations;
-use super::names::Table;
-use super::version::Version;
+use crate::formats::pystats::header::explanations;
+use crate::formats::pystats::keys::tables::Table;
+use crate::formats::pystats::keys::version::Version;
 use crate::input::unpack::decoded;
 use crate::input::{InputError, Problem};
 use crate::model::{NameTable, Run};

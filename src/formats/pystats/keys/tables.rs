@@ -46,6 +46,13 @@ impl Table {
     }
 }
 
+/// In a run's provenance: the tables that are built-in ones, separated by spaces.
+pub const ASSUMED: &str = "assumed_tables";
+
+pub fn is_assumed(run: &Run, table: Table) -> bool {
+    run.fact(ASSUMED).is_some_and(|tables| tables.split(' ').any(|name| name == table.name()))
+}
+
 /// Kinds up to this number are shared by all families.
 const LAST_COMMON_KIND: u32 = 8;
 

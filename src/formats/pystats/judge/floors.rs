@@ -1,47 +1,12 @@
 //! How much each class of counter moves between reruns. `docs/findings.md` has the evidence.
 
-use super::catalogue::{EXECUTIONS, UOPS};
 use crate::compare::{Comparison, Floor};
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, Noise, UOPS};
 use crate::model::Count;
 use crate::report::Tables;
 
 /// Counts below this move freely in even the smallest, steadiest runs.
 const LEAST_CHANGE: f64 = 1000.0;
-
-/// A class of counters with one noise floor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Noise {
-    /// Happens about as often as instructions do.
-    Events,
-    /// Like `Events`, but only breaks down other counters.
-    Detail,
-    /// Sums so large that a small change is real.
-    Total,
-    /// Happens seldom, such as an attempt to specialize.
-    Attempts,
-    /// Happens about once for each trace created.
-    Optimizer,
-    Bytes,
-    /// Depends on how threads were scheduled.
-    Threads,
-    /// Can double between reruns.
-    Noisy,
-}
-
-impl Noise {
-    pub fn named(name: &str) -> Self {
-        match name {
-            "detail" => Self::Detail,
-            "total" => Self::Total,
-            "attempts" => Self::Attempts,
-            "optimizer" => Self::Optimizer,
-            "bytes" => Self::Bytes,
-            "threads" => Self::Threads,
-            "noisy" => Self::Noisy,
-            _ => Self::Events,
-        }
-    }
-}
 
 /// The floors for one comparison, which scale with the work done.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,10 @@
 //! Marks rows whose two counts do not mean the same.
 
-use super::catalogue::*;
-use super::names::{Table, kind_number};
 use super::tier2::Tier2;
-use super::version::{Version, is_number};
 use crate::compare::{Basis, Comparison, Row, RowId};
+use crate::formats::pystats::keys::catalogue::*;
+use crate::formats::pystats::keys::tables::{Table, kind_number};
+use crate::formats::pystats::keys::version::{Version, is_number};
 use crate::model::{BASE, Count, HEAD, Key};
 
 fn ids(comparison: &Comparison, pattern: &str) -> Vec<RowId> {

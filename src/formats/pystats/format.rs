@@ -1,0 +1,41 @@
+//! The stages that pystats counters pass through.
+
+use std::path::Path;
+
+use super::naming::{checkout, numbers};
+use super::read::PystatsReader;
+use super::study;
+use crate::formats::Format;
+use crate::input::{FileKind, InputError, Reader};
+use crate::model::Run;
+use crate::report::Study;
+
+pub const KIND: &str = "pystats";
+
+pub struct Pystats;
+
+impl FileKind for Pystats {
+    fn kind(&self) -> &'static str {
+        KIND
+    }
+
+    fn recognises(&self, head: &[u8]) -> bool {
+        memchr::memchr(0, head).is_none()
+    }
+
+    fn reader(&self) -> Box<dyn Reader> {
+        Box::new(PystatsReader::default())
+    }
+}
+
+impl Format for Pystats {
+    fn complete(&self, run: &mut Run, source: Option<&Path>) -> Result<(), InputError> {
+        let from_source = source.map(|tree| checkout::read_tables(tree, run)).transpose()?;
+        numbers::name_numbers(run, from_source);
+        Ok(())
+    }
+
+    fn study(&self, runs: Vec<Run>) -> Box<dyn Study> {
+        Box::new(study::PystatsStudy::new(runs))
+    }
+}

@@ -1,0 +1,5 @@
+//! What the judge is told about pystats counters.
+
+pub mod floors;
+pub mod instructions;
+pub mod signals;

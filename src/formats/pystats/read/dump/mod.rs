@@ -1,0 +1,10 @@
+//! Text dumps, as CPython writes them.
+
+mod digits;
+mod file;
+mod line;
+mod order;
+mod reader;
+mod slots;
+
+pub use reader::{DUMP_FOLDER, DumpReader, is_dump_name};

@@ -1,0 +1,43 @@
+//! Tells dumps from JSON.
+
+use std::io::Read;
+
+use super::{dump, json};
+use crate::input::unpack::read_whole;
+use crate::input::{Piece, Problem, Reader, Source};
+
+/// Sends each file to the dump reader or the JSON reader.
+#[derive(Default)]
+pub struct PystatsReader {
+    /// Made when the first dump is met.
+    dumps: Option<dump::DumpReader>,
+    sums: Vec<Piece>,
+}
+
+impl Reader for PystatsReader {
+    fn read(
+        &mut self,
+        source: &Source,
+        head: &[u8],
+        content: &mut dyn Read,
+    ) -> Result<(), Problem> {
+        let Some(start) = json::start(head) else {
+            return self.dumps.get_or_insert_default().read(source, content);
+        };
+        let bytes = read_whole(content)?;
+        match json::read(source, &bytes, start) {
+            Ok(piece) => self.sums.push(piece),
+            // A program may print JSON of its own before the dump.
+            Err(_) if memchr::memmem::find(&bytes, b"].specializable :").is_some() => {
+                self.dumps.get_or_insert_default().read(source, &mut bytes.as_slice())?
+            }
+            Err(problem) => return Err(problem),
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Vec<Piece> {
+        self.sums.extend(self.dumps.into_iter().flat_map(dump::DumpReader::finish));
+        self.sums
+    }
+}
