@@ -9,9 +9,14 @@ mod cli;
 mod compare;
 mod document;
 mod formats;
+#[cfg(test)]
+mod fuzz;
 mod github;
 mod input;
+mod judge;
+mod library;
 mod model;
+mod pipeline;
 mod record;
 mod render;
 mod report;

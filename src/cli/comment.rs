@@ -8,14 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 
-use super::args::{JudgeArgs, ReadArgs, RepeatArgs, SideArgs};
-use super::load::Library;
+use super::flags::{ExtraArgs, JudgeArgs, ReadArgs, SideArgs};
 use super::present::{COMMENT_BYTES, FULL_BYTES, fitted_markdown};
-use super::{Outcome, analyse, output, tell};
+use super::status::{Outcome, tell};
+use super::{load, output};
 use crate::github::{
     Api, Client, Draft, Found, IfAbsent, Marker, Patience, Posted, Repository, Target, Thread,
     Token,
 };
+use crate::pipeline;
 use crate::report::{Report, View};
 
 const AFTER_HELP: &str = "\
@@ -66,7 +67,7 @@ pub struct CommentArgs {
     #[command(flatten)]
     sides: SideArgs,
     #[command(flatten)]
-    repeats: RepeatArgs,
+    extras: ExtraArgs,
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -79,9 +80,9 @@ fn pull_request_number(text: &str) -> Result<u64, &'static str> {
 pub fn run(args: &CommentArgs) -> Result<Outcome> {
     // A missing token is reported before the inputs are read, which can take a while.
     let destination = (!args.dry_run).then(|| destination(args)).transpose()?;
-    let library = Library::new(&args.read);
-    let runs = library.load_sides(&[&args.base, &args.head], &args.sides, &args.repeats)?;
-    analyse::with_report(&library, runs, &args.judge, |report| {
+    let library = args.read.library();
+    let runs = load::sides(&library, &[&args.base, &args.head], &args.sides, &args.extras)?;
+    pipeline::with_report(&library, runs, args.judge.request(), |report| {
         // This comes first, because it works with a read-only token too.
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
             && let Err(error) = add_step_summary(Path::new(&path), report)
@@ -100,7 +101,7 @@ pub fn run(args: &CommentArgs) -> Result<Outcome> {
                 }
             }
         }
-        Ok(())
+        Outcome::of(&report.gates)
     })
 }
 
@@ -116,7 +117,7 @@ fn destination(args: &CommentArgs) -> Result<(Client, Target)> {
 fn draft(report: &Report, args: &CommentArgs) -> Result<Draft> {
     let marker = Marker::new(args.id.as_deref().unwrap_or_default());
     let room = args.max_bytes.saturating_sub(marker.bytes());
-    let markdown = fitted_markdown(report.view(View::Comment), room)
+    let markdown = fitted_markdown(View::Comment.of(report), room)
         .with_context(|| format!("no room after a marker of {} bytes", marker.bytes()))?;
     Ok(marker.above(&markdown))
 }
@@ -142,7 +143,7 @@ fn add_step_summary(path: &Path, report: &Report) -> Result<()> {
     let used = usize::try_from(file.metadata()?.len())?;
     let gap = if used == 0 { "" } else { "\n\n" };
     let room = FULL_BYTES.saturating_sub(used + gap.len());
-    let markdown = fitted_markdown(report.view(View::Full), room)
+    let markdown = fitted_markdown(View::Full.of(report), room)
         .ok()
         .context("the report does not fit in the 1 MiB that GitHub allows a step")?;
     file.write_all([gap, &markdown].concat().as_bytes()).context("cannot be written")

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::args::{JudgeArgs, OutputArgs, ReadArgs, RepeatArgs, SideArgs};
-use super::load::{Library, too_many_inputs};
-use super::{Outcome, analyse, output, present};
+use super::flags::{ExtraArgs, JudgeArgs, OutputArgs, ReadArgs, SideArgs};
+use super::status::Outcome;
+use super::{load, output, present};
 use crate::formats::pystats;
+use crate::pipeline;
 
 #[derive(Debug, Args)]
 pub struct CompareArgs {
@@ -18,7 +19,7 @@ pub struct CompareArgs {
     /// dump, a captured stderr log, the JSON of summarize_stats.py, a snapshot, an archive of any
     /// of these, or - for stdin.
     #[arg(value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
     /// Also write one input's sums as summarize_stats.py would
@@ -29,16 +30,17 @@ pub struct CompareArgs {
     #[command(flatten)]
     sides: SideArgs,
     #[command(flatten)]
-    repeats: RepeatArgs,
+    extras: ExtraArgs,
     #[command(flatten)]
     read: ReadArgs,
 }
 
 pub fn run(args: &CompareArgs) -> Result<Outcome> {
     let mut paths: Vec<&Path> = args.inputs.iter().map(PathBuf::as_path).collect();
-    if paths.len() > 2 {
-        return Err(too_many_inputs(paths[0]));
-    }
+    ensure!(
+        paths.len() <= 2,
+        "give at most two inputs, a base and a head; to add files up, name their folder or use `pystats-diff convert`"
+    );
     if paths.is_empty() {
         let folder = Path::new(pystats::DUMP_FOLDER);
         ensure!(
@@ -52,28 +54,29 @@ pub fn run(args: &CompareArgs) -> Result<Outcome> {
         args.json_output.is_none() || paths.len() == 1,
         "--json-output takes one input; for a comparison as JSON, use --format json"
     );
-    let inputs: Vec<&Path> = paths.iter().copied().chain(args.repeats.paths()).collect();
+    let inputs: Vec<&Path> = paths.iter().copied().chain(args.extras.paths()).collect();
     output::check_outputs(
         args.output.file().into_iter().chain(args.json_output.as_deref()),
         &inputs,
     )?;
 
-    let library = Library::new(&args.read);
-    let mut runs = library.load_sides(&paths, &args.sides, &args.repeats)?;
+    let library = args.read.library();
+    let mut runs = load::sides(&library, &paths, &args.sides, &args.extras)?;
     let mut sums = None;
     if let Some(path) = &args.json_output {
         ensure!(
-            runs[0].kind == pystats::KIND,
+            runs[0].about.kind == pystats::KIND,
             "--json-output is for pystats counters; use --format json or `pystats-diff convert`"
         );
-        analyse::select(&mut runs, &args.judge)?;
+        runs = pipeline::select(runs, &args.judge.benchmark)?;
         sums = Some((path, pystats::peer_json(&runs[0])?));
     }
-    analyse::with_report(&library, runs, &args.judge, |report| {
+    pipeline::with_report(&library, runs, args.judge.request(), |report| {
         let text = present::render_report(report, &args.output)?;
         if let Some((path, json)) = sums {
             output::write_to(Some(path), json.as_bytes())?;
         }
-        present::write(&text, &args.output)
+        present::write(&text, &args.output)?;
+        Outcome::of(&report.gates)
     })
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
-use super::args::ReadArgs;
-use super::load::{Library, check_stdin_is_read_once};
-use super::{Outcome, output};
+use super::flags::ReadArgs;
+use super::status::{Outcome, tell};
+use super::{load, output};
 use crate::input::{self, snapshot};
+use crate::library::check_stdin_is_read_once;
 
 #[derive(Debug, Args)]
 #[command(
@@ -39,22 +40,17 @@ pub fn run(args: &ConvertArgs) -> Result<Outcome> {
     check_stdin_is_read_once(inputs.iter().copied())?;
     output::check_outputs(args.output.as_deref(), &inputs)?;
 
-    let library = Library::new(&args.read);
-    let mut run = library.with_progress(|| -> Result<_> {
-        let mut run = library.load(&args.inputs[0])?;
-        let more = args.inputs[1..]
-            .iter()
-            .map(|path| Ok((path.as_path(), library.load(path)?)))
-            .collect::<Result<_>>()?;
-        input::merge(&mut run, more)?;
-        library.add_repeats(&mut run, &args.repeat)?;
-        Ok(run)
+    let library = args.read.library();
+    let mut run = load::with_progress(&library, || -> Result<_> {
+        let run =
+            input::merge(library.load(&args.inputs[0])?, library.load_all(&args.inputs[1..])?)?;
+        Ok(input::add_repeats(run, library.load_all(&args.repeat)?)?)
     })?;
     library.complete(&mut run, args.source.as_deref())?;
-    run.label = args.label.clone().unwrap_or(run.label);
-    for note in &run.notes {
-        super::tell(&format!("note: {}", note.text));
+    run.about.label = args.label.clone().unwrap_or(run.about.label);
+    for note in &run.about.notes {
+        tell(&format!("note: {}", note.text));
     }
-    output::write_to(args.output.as_deref(), snapshot::write(run).as_bytes())?;
+    output::write_to(args.output.as_deref(), snapshot::write(&run).as_bytes())?;
     Ok(Outcome::Done)
 }

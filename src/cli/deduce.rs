@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Outcome, output};
+use super::output;
+use super::status::{Outcome, tell};
 use crate::formats::gimp::{self, DeducedLog, Deduction, Ending};
 use crate::input::unpack::{HEAD_BYTES, open_text, read_head};
 use crate::input::{Problem, Source};
@@ -33,7 +34,7 @@ pub fn run(args: &DeduceArgs) -> Result<Outcome> {
     let log = read(path, args.deduction)
         .map_err(|problem| problem.in_file(Source::new(path, path.into())))?;
     if log.ending == Ending::InsideSample {
-        super::tell("note: the log is cut off inside its last sample, which is left as it is");
+        tell("note: the log is cut off inside its last sample, which is left as it is");
     }
     match args.output.as_deref().filter(|path| *path != Path::new("-")) {
         Some(path) => output::replace_file(path, |file| Ok(log.write(file)?))?,

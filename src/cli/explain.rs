@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 
-use super::args::{JudgeArgs, OutputArgs, ReadArgs, RepeatArgs, SideArgs};
-use super::load::Library;
-use super::{Outcome, analyse, output, present};
+use super::flags::{ExtraArgs, OutputArgs, ReadArgs, SideArgs};
+use super::status::Outcome;
+use super::{load, output, present};
 use crate::compare::did_you_mean;
 use crate::document::Block;
 use crate::formats::pystats;
+use crate::pipeline::{self, Request};
 use crate::report::drill_down;
 
 const EXAMPLES: &str = "\
@@ -46,7 +47,8 @@ pub fn run(args: &ExplainArgs) -> Result<Outcome> {
         present::write(
             &present::render_blocks(blocks, &args.output, present::FULL_BYTES)?,
             &args.output,
-        )
+        )?;
+        Ok(Outcome::Done)
     };
     let explanation = pystats::explain(term);
     if paths.is_empty() {
@@ -56,17 +58,17 @@ pub fn run(args: &ExplainArgs) -> Result<Outcome> {
                 did_you_mean(term, pystats::known_terms())
             );
         };
-        return write(blocks).map(|()| Outcome::Done);
+        return write(blocks);
     }
 
-    let library = Library::new(&args.read);
-    let runs = library.load_sides(&paths, &args.sides, &RepeatArgs::default())?;
-    let judge = JudgeArgs { benchmark: args.benchmark.clone(), ..JudgeArgs::default() };
-    analyse::with_report(&library, runs, &judge, |report| {
+    let library = args.read.library();
+    let runs = load::sides(&library, &paths, &args.sides, &ExtraArgs::default())?;
+    let request = Request { benchmarks: &args.benchmark, ..Request::default() };
+    pipeline::with_report(&library, runs, request, |report| {
         match (explanation, drill_down(report, term)) {
             (None, None) => {
                 let keys =
-                    report.comparison().rows().flat_map(|row| [row.key.as_str(), row.key.index()]);
+                    report.comparison.rows().flat_map(|row| [row.key.as_str(), row.key.index()]);
                 bail!(
                     "`{term}` is no counter or instruction in the input{}",
                     did_you_mean(term, keys)

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
-use super::{Outcome, output};
+use super::output;
+use super::status::Outcome;
 use crate::formats::pystats::header;
 use crate::input::Problem;
 use crate::input::unpack::{open_text, read_head};

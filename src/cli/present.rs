@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::args::{OutputArgs, OutputFormat};
+use super::flags::{OutputArgs, OutputFormat};
 use super::output;
 use crate::document::Block;
 use crate::render::{csv, diff, html, json, markdown, splice, terminal};
@@ -58,13 +58,13 @@ pub fn render_report(report: &Report, args: &OutputArgs) -> Result<String> {
         OutputFormat::Csv => Ok(csv::render(report)?),
         OutputFormat::Diff => {
             ensure!(
-                report.comparison().is_pair(),
+                report.comparison.is_pair(),
                 "the diff format needs two inputs; `pystats-diff convert` lists one run"
             );
             Ok(diff::render(report))
         }
         _ => render_blocks(
-            report.view(view),
+            view.of(report),
             args,
             if view == View::Comment { COMMENT_BYTES } else { FULL_BYTES },
         ),

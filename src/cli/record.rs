@@ -9,13 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
-use super::args::{JudgeArgs, OutputArgs, ReadArgs, SideArgs};
-use super::load::{self, Library};
-use super::{Outcome, analyse, output, present, tell};
+use super::flags::{JudgeArgs, OutputArgs, SideArgs};
+use super::status::{Outcome, tell};
+use super::{output, present};
 use crate::formats::pystats;
 use crate::input::unpack::{HEAD_BYTES, decoded, read_head};
 use crate::input::{limits, snapshot};
-use crate::model::{BASE, HEAD, Run};
+use crate::library::{self, Library};
+use crate::model::{About, BASE, HEAD, Run};
+use crate::pipeline;
 use crate::record::{self, Counting, Interpreter, Job, Output, Session, Settings, suite};
 
 const RUN_EXAMPLES: &str = "\
@@ -139,7 +141,7 @@ pub fn record(args: &RecordArgs) -> Result<Outcome> {
         args.python.as_deref().or(Some(program).filter(|path| record::is_named_like_python(path)));
     ensure!(!args.append || args.output != Path::new("-"), "--append needs a file, not stdout");
     args.running.check_outputs([args.output.as_path()], python.as_slice(), &args.command)?;
-    let library = Library::new(&ReadArgs::default());
+    let library = Library::default();
     check_source(&library, args.source.as_deref())?;
 
     let load = |path: &Path| library.load(path);
@@ -161,14 +163,16 @@ pub fn record(args: &RecordArgs) -> Result<Outcome> {
         Job { name: "the command", program, args: &args.command[1..], python: python.as_ref() };
     let runs = args.runs.or(suite.as_ref().map(Run::repeats)).unwrap_or(1);
     let mut run = session.record(&[job], runs)?.remove(0);
-    run.samples.iter_mut().for_each(|sample| sample.benchmark.clone_from(&args.name));
-    run.notes.iter().for_each(|note| tell(&format!("note: {}", note.text)));
+    if let Some(name) = &args.name {
+        run = run.named(name);
+    }
+    run.about.notes.iter().for_each(|note| tell(&format!("note: {}", note.text)));
     if let Some(suite) = suite {
         run = suite::append(suite, run)?;
     }
     library.complete(&mut run, source)?;
-    run.label = args.label.clone().unwrap_or(run.label);
-    output::write_to(Some(&args.output), snapshot::write(run).as_bytes())?;
+    run.about.label = args.label.clone().unwrap_or(run.about.label);
+    output::write_to(Some(&args.output), snapshot::write(&run).as_bytes())?;
     Ok(Outcome::Done)
 }
 
@@ -209,7 +213,7 @@ pub struct RunArgs {
 pub fn run(args: &RunArgs) -> Result<Outcome> {
     let paths = [args.base_python.as_path(), &args.head_python];
     let sources = [&args.sides.base_source, &args.sides.head_source].map(Option::as_deref);
-    let library = Library::new(&ReadArgs::default());
+    let library = Library::default();
     if !args.judge.benchmark.is_empty() {
         bail!("--benchmark chooses from a suite, and `run` runs one program; leave it out");
     }
@@ -242,16 +246,23 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     label(&mut runs, &pythons, &args.sides);
     // Saved first, so that a mistyped filter or rule does not cost the runs.
     for (path, run) in snapshots.iter().zip(&runs) {
-        output::write_file(path, snapshot::write(run.clone()).as_bytes())?;
+        output::write_file(path, snapshot::write(run).as_bytes())?;
     }
     drop((session, new_folders));
-    analyse::with_report(&library, runs, &args.judge, |report| {
-        present::write_report(report, &args.output)
+    pipeline::with_report(&library, runs, args.judge.request(), |report| {
+        present::write_report(report, &args.output)?;
+        Outcome::of(&report.gates)
     })
 }
 
 fn check_source(library: &Library, source: Option<&Path>) -> Result<()> {
-    library.complete(&mut Run { kind: pystats::KIND.to_owned(), ..Run::default() }, source)
+    library.complete(
+        &mut Run::without_counts(
+            About { kind: pystats::KIND.to_owned(), ..About::default() },
+            None,
+        ),
+        source,
+    )
 }
 
 /// The tree that the user named with `flag`, or else the interpreter's own.
@@ -285,8 +296,8 @@ fn label(runs: &mut [Run], pythons: &[Interpreter; 2], sides: &SideArgs) {
         }
         _ => ["base", "head"].map(str::to_owned),
     };
-    runs.iter_mut().zip(labels).for_each(|(run, label)| run.label = label);
-    load::label(runs, &paths, sides);
+    runs.iter_mut().zip(labels).for_each(|(run, label)| run.about.label = label);
+    library::label(runs, &paths, sides.labels());
 }
 
 /// Folders that are removed again unless something is saved in them. Innermost first.

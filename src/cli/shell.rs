@@ -1,13 +1,13 @@
 //! `pystats-diff completions` and `pystats-diff man`.
 
 use anyhow::Result;
-use clap::{Args, Command, CommandFactory, ValueEnum};
+use clap::{Args, Command, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::args::Cli;
-use super::{Outcome, output};
+use super::output;
+use super::status::Outcome;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,8 +22,7 @@ pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn completions(args: &CompletionsArgs) -> Result<Outcome> {
-    let mut cli = Cli::command();
+pub fn completions(args: &CompletionsArgs, mut cli: Command) -> Result<Outcome> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut cli, "pystats-diff", &mut script);
     let script = String::from_utf8(script)?;
@@ -103,8 +102,8 @@ fn zsh_with_paths(script: &str, commands: &[&str]) -> String {
 }
 
 /// One page for the command and all its sub-commands.
-pub fn man() -> Result<Outcome> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+pub fn man(cli: Command) -> Result<Outcome> {
+    let mut cli = cli.disable_help_subcommand(true);
     cli.build();
     let manual = Man::new(cli.clone()).title("PYSTATS-DIFF");
     let mut page = Vec::new();

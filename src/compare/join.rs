@@ -1,155 +1,80 @@
-//! One row for each counter of either side.
+//! One row for each counter in a slice of a pair.
 
-use std::borrow::Borrow;
-use std::hash::{Hash, Hasher};
+use std::num::NonZero;
 
-use indexmap::set::MutableValues;
-
-use crate::document::counted;
+use super::pair::Pair;
+use super::row::{Basis, Row, RowId};
+use super::slice::{Member, Slice};
 use crate::model::{
-    BASE, Count, HEAD, Key, Map, Note, NoteKind, Run, Set, Shape, Text, is_wrapped, text,
+    BASE, Count, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text, as_float, is_wrapped,
+    text,
 };
 
-/// A position in [`Comparison::rows`].
-pub type RowId = usize;
-
-/// One counter on both sides. One run has the same count twice.
-#[derive(Clone, Debug)]
-pub struct Row {
-    pub id: RowId,
-    pub key: Key,
-    /// Raw sums of the first repeat; `None` where the counter was not measured.
-    pub counts: [Option<Count>; 2],
-    caveat: Option<Box<(Basis, Text)>>,
+/// A format's knowledge of how its runs line up.
+pub trait Alignment {
+    fn pair(&self) -> &Pair<'_>;
+    /// Joins a slice, fills in its zeros and marks the rows that cannot be compared.
+    fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a>;
 }
 
-/// Which numbers of a row can be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    Raw,
-    Corrected([Count; 2]),
-    Incomparable,
-}
-
-/// Head over base: infinite for a new counter, and `None` where both are zero.
-pub fn ratio([base, head]: [f64; 2]) -> Option<f64> {
-    (base != 0.0 || head != 0.0).then(|| head / base)
-}
-
-impl Row {
-    /// A row worked out from others, for a table.
-    pub fn derived(name: &str, counts: [Option<Count>; 2]) -> Self {
-        Self { id: RowId::MAX, key: Key::new(name), counts, caveat: None }
-    }
-
-    #[inline]
-    pub fn basis(&self) -> Basis {
-        self.caveat.as_ref().map_or(Basis::Raw, |caveat| caveat.0)
-    }
-
-    /// What was done to this row, or why it has no ratio.
-    pub fn note(&self) -> Option<&Text> {
-        self.caveat.as_ref().map(|caveat| &caveat.1)
-    }
-
-    /// Adds to the row's note. A row that cannot be compared stays so.
-    pub fn annotate(&mut self, basis: Basis, note: impl Into<Text>) {
-        let (own_basis, own_note) =
-            &mut **self.caveat.get_or_insert_with(|| Box::new((basis, Text::default())));
-        if basis != Basis::Raw && *own_basis != Basis::Incomparable {
-            *own_basis = basis;
-        }
-        if !own_note.is_empty() {
-            own_note.push("; ");
-        }
-        own_note.push(note);
-    }
-
-    /// The counts that reports show: corrected, where they have been.
-    #[inline]
-    pub fn shown(&self) -> [Option<Count>; 2] {
-        match self.basis() {
-            Basis::Corrected(counts) => counts.map(Some),
-            _ => self.counts,
-        }
-    }
-
-    /// The shown counts that derived figures may use.
-    #[inline]
-    pub fn reliable(&self) -> [Option<Count>; 2] {
-        self.shown().map(|count| count.filter(|&count| !is_wrapped(count)))
-    }
-
-    /// The shown counts, if both exist and mean the same.
-    pub fn comparable(&self) -> Option<[Count; 2]> {
-        let [base, head] = self.shown();
-        Some([base?, head?]).filter(|_| self.basis() != Basis::Incomparable)
-    }
-
-    /// A counter that one build lacks and the other left at zero has not changed.
-    #[inline]
-    pub fn is_changed(&self) -> bool {
-        let [base, head] = self.shown().map(Option::unwrap_or_default);
-        base != head
-    }
-
-    /// The size of the change. A counter on one side only weighs its size.
-    pub fn weight(&self) -> Count {
-        let [base, head] = self.reliable().map(Option::unwrap_or_default);
-        base.abs_diff(head)
-    }
-}
-
-/// One run, or two in the same vocabulary.
 #[derive(Debug)]
-pub struct Comparison {
-    /// Their samples refer to rows; their own keys are gone.
-    runs: Vec<Run>,
+pub struct Comparison<'a> {
+    pub pair: &'a Pair<'a>,
+    slice: Slice<'a>,
     /// In no fixed order: sort what is shown.
-    rows: Set<Row>,
+    rows: Vec<Row>,
+    key_ids: Vec<KeyId>,
+    /// For each key of the pair that has a row, one more than the row's id.
+    rows_by_key: Vec<Option<NonZero<u32>>>,
     by_shape: Vec<Vec<RowId>>,
     pub notes: Vec<Note>,
 }
 
-impl Comparison {
-    /// Joins one run, or a base and a head, by key.
-    pub fn join(mut runs: Vec<Run>) -> Self {
-        let expected = runs.iter().map(|run| run.keys.len()).max().unwrap_or(0) * 5 / 4;
-        let mut rows = Set::with_capacity_and_hasher(expected, Default::default());
-        let is_pair = runs.len() == 2;
-        for (side, run) in runs.iter_mut().enumerate() {
-            let ids = add_rows(&mut rows, std::mem::take(&mut run.keys));
-            let has_several_samples = run.samples.len() > 1;
-            for sample in &mut run.samples {
-                for (at, count) in &mut sample.counts {
-                    *at = ids[*at];
-                    if let Some(row) = rows.get_index_mut2(*at).filter(|_| sample.repeat == 0) {
-                        let sum = Some(row.counts[side].unwrap_or(0) + *count);
-                        row.counts[side..if is_pair { side + 1 } else { 2 }].fill(sum);
-                    }
-                }
-                if has_several_samples {
-                    sample.sort();
+impl<'a> Comparison<'a> {
+    /// Adds up the first runs of the slice's benchmarks.
+    pub fn join(pair: &'a Pair<'a>, slice: Slice<'a>) -> Self {
+        let mut joined = Self {
+            pair,
+            slice: Vec::new(),
+            rows: Vec::with_capacity(if slice.len() > 1 || !pair.is_by_benchmark() {
+                pair.keys().len()
+            } else {
+                0
+            }),
+            key_ids: Vec::new(),
+            rows_by_key: vec![None; pair.keys().len()],
+            by_shape: Vec::new(),
+            notes: Vec::new(),
+        };
+        for member in &slice {
+            for side in [BASE, HEAD] {
+                for (key, count) in pair.aligned(side, &member.sides[side].first().counts) {
+                    let row = joined.row_of(key);
+                    *row.raw[side].get_or_insert(0) += count;
+                    *row.counts[side].get_or_insert(0) += scaled(count, member.scale(side));
                 }
             }
         }
-        let by_shape = group_by_shape(&rows);
-        let mut comparison = Self { runs, rows, by_shape, notes: Vec::new() };
-        comparison.note_what_was_read();
-        comparison.mark_wrapped_counters();
-        comparison
+        joined.slice = slice;
+        joined.by_shape = group_by_shape(&joined.rows);
+        joined.mark_wrapped_counters();
+        joined
     }
 
-    fn note_what_was_read(&mut self) {
-        for (side, run) in self.runs.iter().enumerate() {
-            let skipped = (run.skipped_lines > 0).then(|| {
-                let lines = counted(run.skipped_lines, "line");
-                Note::new(NoteKind::Skipped, format!("skipped {lines} of text with no counter."))
-            });
-            for note in run.notes.iter().cloned().chain(skipped) {
-                self.notes.push(Note::new(note.kind, self.about(side, note.text)));
-            }
-        }
+    #[inline]
+    fn row_of(&mut self, key: KeyId) -> &mut Row {
+        let id = self.id_of(key).unwrap_or_else(|| {
+            self.rows.push(Row::unmeasured(self.rows.len(), self.pair.keys()[key].clone()));
+            self.key_ids.push(key);
+            self.rows_by_key[key] = NonZero::new(self.rows.len() as u32);
+            self.rows.len() - 1
+        });
+        &mut self.rows[id]
+    }
+
+    #[inline]
+    fn id_of(&self, key: KeyId) -> Option<RowId> {
+        self.rows_by_key[key].map(|number| number.get() as RowId - 1)
     }
 
     fn mark_wrapped_counters(&mut self) {
@@ -180,17 +105,40 @@ impl Comparison {
     }
 
     pub fn is_pair(&self) -> bool {
-        self.runs.len() == 2
+        self.runs().len() == 2
     }
 
     /// One run, or the base and the head.
-    pub fn runs(&self) -> &[Run] {
-        &self.runs
+    pub fn runs(&self) -> &[&'a Run] {
+        self.pair.runs()
     }
 
     /// One run is both sides.
-    pub fn run(&self, side: usize) -> &Run {
-        &self.runs[side.min(self.runs.len() - 1)]
+    pub fn run(&self, side: usize) -> &'a Run {
+        self.pair.run(side)
+    }
+
+    pub fn slice(&self) -> &[Member<'a>] {
+        &self.slice
+    }
+
+    /// The names of the benchmarks whose counts a side's rows hold.
+    pub fn benchmarks(&self, side: usize) -> Vec<&'a str> {
+        match self.pair.is_by_benchmark() {
+            true => self.slice.iter().map(|member| member.name).collect(),
+            false => self.run(side).names(),
+        }
+    }
+
+    /// The number of files behind a side's rows, if it is known.
+    pub fn files(&self, side: usize) -> Option<u64> {
+        let files = self.slice.iter().map(|member| member.sides[side].first().files);
+        files.reduce(|a, b| Some(a?.saturating_add(b?)))?
+    }
+
+    /// How often a side's most repeated benchmark ran.
+    pub fn repeats(&self, side: usize) -> usize {
+        self.slice.iter().map(|member| member.sides[side].repeats().len()).max().unwrap_or(1)
     }
 
     pub fn row(&self, id: RowId) -> &Row {
@@ -198,16 +146,20 @@ impl Comparison {
     }
 
     pub fn row_mut(&mut self, id: RowId) -> &mut Row {
-        self.rows.get_index_mut2(id).expect("the id is from this comparison")
+        &mut self.rows[id]
     }
 
-    /// Every counter of the first repeats, in no fixed order.
+    pub(super) fn key_id(&self, id: RowId) -> KeyId {
+        self.key_ids[id]
+    }
+
+    /// In no fixed order.
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.by_shape.iter().flatten().map(|&id| &self.rows[id])
+        self.rows.iter()
     }
 
     pub fn get(&self, key: &str) -> Option<&Row> {
-        self.rows.get(key).filter(|row| row.counts != [None; 2])
+        self.id_of(self.pair.keys().get_index_of(key)?).map(|id| &self.rows[id])
     }
 
     /// The reliable counts of one key.
@@ -215,16 +167,18 @@ impl Comparison {
         self.get(key).map_or([None; 2], Row::reliable)
     }
 
-    /// One row's raw counts in each benchmark, as rows whose keys are the benchmarks' names.
+    /// One row's uncorrected counts in each benchmark, as rows whose keys are the benchmarks' names.
     pub fn by_benchmark(&self, id: RowId) -> Vec<Row> {
         let mut counts: Map<&str, [Option<Count>; 2]> = Map::default();
         for side in [BASE, HEAD].into_iter().filter(|&side| self.rows[id].counts[side].is_some()) {
-            for sample in self.run(side).first_repeat() {
-                let count =
-                    sample.counts.iter().filter(|entry| entry.0 == id).map(|entry| entry.1).sum();
-                if let Some(name) = &sample.benchmark {
-                    counts.entry(name).or_default()[side] = Some(count);
-                }
+            let named = self.run(side).benchmarks().iter().filter(|_| !self.run(side).is_sums());
+            let benchmarks: Vec<_> = match self.pair.is_by_benchmark() {
+                true => self.slice.iter().map(|own| (own.sides[side], own.scale(side))).collect(),
+                false => named.map(|benchmark| (benchmark, 1.0)).collect(),
+            };
+            for (benchmark, scale) in benchmarks {
+                let count = self.pair.count(side, &benchmark.first().counts, self.key_ids[id]);
+                counts.entry(&benchmark.name).or_default()[side] = Some(scaled(count, scale));
             }
         }
         let row = |(name, counts)| {
@@ -247,10 +201,11 @@ impl Comparison {
     }
 
     /// The rows of a pattern such as `opcode[*].pair_count[*]`, in no fixed order.
-    pub fn shaped<'a>(&'a self, pattern: &str) -> impl Iterator<Item = &'a Row> + Clone + use<'a> {
+    pub fn shaped<'s>(&'s self, pattern: &str) -> impl Iterator<Item = &'s Row> + Clone + use<'s> {
         let shape = Shape::of(pattern);
         let ids = self.by_shape.iter().find(|ids| self.rows[ids[0]].key.shape() == shape);
-        ids.into_iter().flatten().map(|&id| &self.rows[id])
+        let rows = &self.rows;
+        ids.into_iter().flatten().map(|&id| &rows[id])
     }
 
     /// The rows, grouped by the shape of their keys. No group is empty.
@@ -260,36 +215,30 @@ impl Comparison {
 
     /// Counts a missing line as zero where `is_zero(key, side)` says that it was measured.
     pub fn fill_zeros(&mut self, shape: usize, is_zero: impl Fn(&Key, usize) -> bool) {
-        for at in 0..self.by_shape[shape].len() {
-            let Row { key, counts, .. } = self.row_mut(self.by_shape[shape][at]);
-            for (side, count) in counts.iter_mut().enumerate() {
-                if count.is_none() && is_zero(key, side) {
-                    *count = Some(0);
+        for &id in &self.by_shape[shape] {
+            let row = &mut self.rows[id];
+            for side in [BASE, HEAD] {
+                if row.counts[side].is_none() && is_zero(&row.key, side) {
+                    (row.raw[side], row.counts[side]) = (Some(0), Some(0));
                 }
             }
         }
     }
 }
 
-/// The row of each key, new or not.
-fn add_rows(rows: &mut Set<Row>, keys: Vec<Key>) -> Vec<RowId> {
-    let is_first_side = rows.is_empty();
-    let row_of = |key: Key| {
-        if !is_first_side && let Some(id) = rows.get_index_of(key.as_str()) {
-            // Freeing what another core allocated is slow, and the process ends soon.
-            std::mem::forget(key);
-            return id;
-        }
-        rows.insert_full(Row { id: rows.len(), key, counts: [None; 2], caveat: None }).0
-    };
-    keys.into_iter().map(row_of).collect()
+/// What was counted at all stays above zero, and what has wrapped stays so.
+#[inline]
+fn scaled(count: Count, scale: f64) -> Count {
+    if scale == 1.0 || count == 0 || is_wrapped(count) {
+        return count;
+    }
+    ((as_float(count) * scale).round() as Count).max(1)
 }
 
-/// Rows that have no count, because their benchmark was left out, are in no group.
-fn group_by_shape(rows: &Set<Row>) -> Vec<Vec<RowId>> {
+fn group_by_shape(rows: &[Row]) -> Vec<Vec<RowId>> {
     let mut groups: Map<Shape, Vec<RowId>> = Map::default();
     let mut previous = 0;
-    for row in rows.iter().filter(|row| row.counts != [None; 2]) {
+    for row in rows {
         let shape = row.key.shape();
         // Neighbours mostly share a shape, and comparing takes less time than hashing.
         if groups.get_index(previous).is_none_or(|(same, _)| *same != shape) {
@@ -300,26 +249,4 @@ fn group_by_shape(rows: &Set<Row>) -> Vec<Vec<RowId>> {
         groups[previous].push(row.id);
     }
     groups.into_values().collect()
-}
-
-// A row is identified by its key.
-
-impl PartialEq for Row {
-    fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
-    }
-}
-
-impl Eq for Row {}
-
-impl Hash for Row {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
-    }
-}
-
-impl Borrow<str> for Row {
-    fn borrow(&self) -> &str {
-        self.key.as_str()
-    }
 }

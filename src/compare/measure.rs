@@ -1,8 +1,8 @@
 //! Sums of counters, in total, by benchmark and by repeat.
 
-use std::collections::BTreeMap;
-
-use super::{Comparison, Row, RowId};
+use super::join::Comparison;
+use super::row::{Basis, Row, RowId};
+use super::slice::Member;
 use crate::model::{BASE, Count, HEAD, Sample};
 
 /// A sum of rows. The sides may add up different rows, where their vocabularies differ.
@@ -38,60 +38,78 @@ impl Measure {
         let mut rows = self.rows.iter().flatten().map(|&id| comparison.row(id));
         let [base, head] = self.counts(comparison);
         Some([base? as f64, head? as f64])
-            .filter(|_| rows.all(|row| row.basis() != super::Basis::Incomparable))
+            .filter(|_| rows.all(|row| row.basis() != Basis::Incomparable))
     }
 
-    /// The first repeat's value in each benchmark.
-    pub fn by_benchmark<'a>(&self, comparison: &'a Comparison) -> BTreeMap<&'a str, [f64; 2]> {
-        let mut values: BTreeMap<&str, [f64; 2]> = BTreeMap::new();
-        for side in [BASE, HEAD] {
-            for (sample, value) in
-                self.by_sample(comparison, side).filter(|(sample, _)| sample.repeat == 0)
-            {
-                if let Some(name) = &sample.benchmark {
-                    values.entry(name).or_default()[side] += value;
-                }
-            }
-        }
-        values
+    /// The first run's value in each benchmark of the slice.
+    pub fn by_benchmark(&self, comparison: &Comparison) -> Vec<[f64; 2]> {
+        let values = [BASE, HEAD].map(|side| self.reader(comparison, side));
+        let both = |member: &Member| {
+            [BASE, HEAD].map(|side| values[side](member, member.sides[side].first()))
+        };
+        comparison.slice().iter().map(both).collect()
     }
 
     /// Whether the sides' repeats lie further apart than those of either side do.
     pub fn clears_spread(&self, comparison: &Comparison) -> bool {
-        if comparison.runs().iter().all(|run| run.repeats() == 1) {
+        if [BASE, HEAD].map(|side| comparison.repeats(side)) == [1, 1] {
             return true;
         }
         let [base, head] = [BASE, HEAD].map(|side| {
-            let mut repeats: BTreeMap<usize, f64> = BTreeMap::new();
-            for (sample, value) in self.by_sample(comparison, side) {
-                *repeats.entry(sample.repeat).or_default() += value;
-            }
-            repeats.values().fold((f64::INFINITY, 0.0f64), |(low, high), &value| {
-                (low.min(value), high.max(value))
-            })
+            let value = self.reader(comparison, side);
+            // A benchmark that was repeated less often lends its first run to the later ones.
+            let in_repeat = |repeat: usize, member: &Member| {
+                let benchmark = member.sides[side];
+                value(member, benchmark.repeats().get(repeat).unwrap_or(benchmark.first()))
+            };
+            let sum =
+                |repeat| comparison.slice().iter().map(|member| in_repeat(repeat, member)).sum();
+            Spread::of((0..comparison.repeats(side)).map(sum))
         });
-        let gap = (head.0 - base.1).max(base.0 - head.1);
-        gap > (base.1 - base.0).max(head.1 - head.0)
+        base.is_apart_from(head)
     }
 
-    /// Samples hold raw counts, so a correction of the sum is spread over them in proportion.
-    fn by_sample<'a>(
-        &self,
-        comparison: &'a Comparison,
-        side: usize,
-    ) -> impl Iterator<Item = (&'a Sample, f64)> {
-        let samples = &comparison.run(side).samples;
+    /// Gives the measure's value in one run of a benchmark, for as many processes as its first.
+    fn reader(&self, comparison: &Comparison, side: usize) -> impl Fn(&Member, &Sample) -> f64 {
         let rows = &self.rows[side];
-        let raw: Count = rows.iter().filter_map(|&id| comparison.row(id).counts[side]).sum();
-        let shown: Count = rows.iter().filter_map(|&id| comparison.row(id).shown()[side]).sum();
-        let scale = if raw == 0 { 1.0 } else { shown as f64 / raw as f64 };
-        samples.iter().map(move |sample| {
-            let count = |id: &RowId| {
-                Some(sample.counts[sample.counts.binary_search_by_key(id, |entry| entry.0).ok()?].1)
-            };
-            let sum: Count =
-                if samples.len() == 1 { raw } else { rows.iter().filter_map(count).sum() };
-            (sample, sum as f64 * scale)
-        })
+        let sum = |counts: fn(&Row) -> [Option<Count>; 2]| -> f64 {
+            rows.iter().filter_map(|&id| counts(comparison.row(id))[side]).sum::<Count>() as f64
+        };
+        // Samples hold raw counts, so a correction of the sum is spread over them in proportion.
+        let (plain, shown) = (sum(|row| row.counts), sum(Row::shown));
+        let correction = if plain == 0.0 { 1.0 } else { shown / plain };
+        move |member, sample| {
+            let count =
+                |&id: &RowId| comparison.pair.count(side, &sample.counts, comparison.key_id(id));
+            let count: Count = rows.iter().map(count).sum();
+            count as f64 * correction * member.scale(side) * member.sides[side].weight_of(sample)
+        }
+    }
+}
+
+/// The lowest and the highest of one side's values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub lowest: f64,
+    pub highest: f64,
+}
+
+impl Spread {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let widened = |own: Self, value: f64| Self {
+            lowest: own.lowest.min(value),
+            highest: own.highest.max(value),
+        };
+        values.into_iter().fold(Self { lowest: f64::INFINITY, highest: f64::NEG_INFINITY }, widened)
+    }
+
+    pub fn width(self) -> f64 {
+        self.highest - self.lowest
+    }
+
+    /// Whether the gap between the two is wider than either.
+    pub fn is_apart_from(self, other: Self) -> bool {
+        let gap = (other.lowest - self.highest).max(self.lowest - other.highest);
+        gap > self.width().max(other.width())
     }
 }

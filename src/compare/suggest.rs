@@ -3,7 +3,7 @@
 use similar::TextDiff;
 use wildmatch::WildMatch;
 
-use super::Comparison;
+use super::join::Comparison;
 
 /// Comparing characters is slow, so only this many candidates get that far.
 const SHORTLIST: usize = 50;
@@ -44,7 +44,7 @@ impl Glob {
 }
 
 /// From 0 for nothing in common to 1 for equal.
-pub(super) fn similarity(a: &str, b: &str) -> f32 {
+pub fn similarity(a: &str, b: &str) -> f32 {
     TextDiff::from_chars(a, b).ratio()
 }
 

@@ -10,6 +10,7 @@ pub enum Unit {
     #[default]
     Count,
     Nanoseconds,
+    Picoseconds,
     Bytes,
 }
 
@@ -32,6 +33,10 @@ pub enum Figure {
 impl Figure {
     pub fn count(count: impl TryInto<i128>) -> Self {
         Self::Whole(count.try_into().unwrap_or(i128::MAX), Unit::Count)
+    }
+
+    pub fn seconds(seconds: f64) -> Self {
+        Self::Whole((seconds * 1e12).round() as i128, Unit::Picoseconds)
     }
 
     pub fn as_f64(self) -> f64 {
@@ -70,7 +75,8 @@ impl Figure {
     }
 
     pub fn push_signed(self, out: &mut String, precision: Precision) {
-        if self.sign().is_eq() {
+        let rounds_to_zero = matches!(self, Self::Fraction(value) if value.abs() < 0.00005);
+        if self.sign().is_eq() || rounds_to_zero {
             return out.push('0');
         }
         out.push(if self.sign().is_lt() { '−' } else { '+' });
@@ -99,6 +105,9 @@ impl Figure {
         match (self, precision) {
             (Self::Whole(_, Unit::Nanoseconds), _) => {
                 push_scaled(out, size, 1000.0, &[" ns", " µs", " ms", " s"]);
+            }
+            (Self::Whole(_, Unit::Picoseconds), _) => {
+                push_scaled(out, size, 1000.0, &[" ps", " ns", " µs", " ms", " s"]);
             }
             (Self::Whole(value, _), Precision::Exact) => push_grouped(out, value.unsigned_abs()),
             (Self::Whole(_, Unit::Count), _) => {
@@ -150,6 +159,25 @@ pub fn ratio_text(ratio: f64) -> String {
     let mut out = String::new();
     push_ratio(&mut out, ratio);
     out
+}
+
+/// A ratio of times, head over base: `1.20× slower` or `1.08× faster`.
+pub fn pace_text(ratio: f64) -> String {
+    if ratio >= 1.0 { ratio_text(ratio) + " slower" } else { ratio_text(1.0 / ratio) + " faster" }
+}
+
+/// `+21%`, `−5.5%`, `4.62×`, `new` or `gone`.
+pub fn change_text([base, head]: [f64; 2]) -> String {
+    let ratio = head / base;
+    let (sign, percent) = (if ratio < 1.0 { '−' } else { '+' }, (ratio - 1.0).abs() * 100.0);
+    match percent {
+        _ if base == head => "±0%".to_owned(),
+        _ if head == 0.0 || ratio >= 1.995 => ratio_text(ratio),
+        99.95.. => "−99.9%".to_owned(),
+        ..9.95 => format!("{sign}{percent:.1}%"),
+        99.0.. if ratio < 1.0 => format!("{sign}{percent:.1}%"),
+        _ => format!("{sign}{percent:.0}%"),
+    }
 }
 
 /// A fraction as a percentage with one decimal.

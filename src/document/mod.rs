@@ -4,11 +4,11 @@ mod figure;
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+pub use figure::{
+    Figure, Precision, Unit, change_text, counted, pace_text, push_ratio, push_share, ratio_text,
+};
 
-pub use figure::{Figure, Precision, Unit, counted, push_ratio, push_share, ratio_text};
-
-use crate::model::Text;
+use crate::model::{Effect, Text};
 
 /// One piece of a report.
 #[derive(Clone, Debug)]
@@ -25,27 +25,6 @@ pub enum Block {
     },
     /// Repeats figures that stand in text nearby, so a renderer that cannot draw leaves it out.
     Chart(Chart),
-}
-
-/// Whether a change is welcome.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Effect {
-    Better,
-    Worse,
-    Mixed,
-    Neutral,
-}
-
-impl Effect {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Better => "better",
-            Self::Worse => "worse",
-            Self::Mixed => "mixed",
-            Self::Neutral => "changed",
-        }
-    }
 }
 
 #[derive(Clone, Debug)]

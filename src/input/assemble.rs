@@ -4,14 +4,24 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::error::{InputError, Problem};
+use super::limits;
 use super::merge::conflict;
-use super::source::unpacked_name;
+use super::piece::{Piece, Scope};
+use super::source::{Source, unpacked_name};
+use super::timings;
 use super::walk::Found;
-use super::{BadFiles, InputError, Piece, Problem, Scope, Source, limits};
 use crate::document::counted;
-use crate::model::{Fact, Note, NoteKind, Run, Text, text};
+use crate::model::{About, Fact, Note, NoteKind, Run, Text, text};
 
 const MOST_NAMED: usize = 100;
+
+/// What to do about a file that cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BadFiles {
+    Refuse,
+    Skip,
+}
 
 pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, InputError> {
     let Found { mut pieces, mut problems } = found;
@@ -20,9 +30,10 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
     let (foreign, mut bad): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|(_, problem)| problem.foreign);
 
+    let timed: Vec<Piece> = pieces.extract_if(.., |piece| piece.scope == Scope::Timings).collect();
     drop_totals_beside_their_parts(&mut pieces);
     let unnamed = drop_odd_pieces(&mut pieces, &mut bad);
-    if pieces.is_empty() {
+    if pieces.is_empty() && (timed.is_empty() || !bad.is_empty()) {
         let nothing = Problem::new(
             "holds no dumps, JSON files or logs; did the run write its files elsewhere?",
         );
@@ -45,16 +56,26 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
         return Err(problem.in_file(source));
     }
 
+    let Some(first) = pieces.first().map(|piece| piece.sources[0].clone()) else {
+        return timings::alone(timed).map(|run| labelled(run, root, None));
+    };
     let folder = name_benchmarks(&mut pieces)?;
     let mut run = add_up(root, pieces)?;
-    run.notes.extend(left_out_notes(&bad, unnamed, &foreign));
-    if run.label.is_empty() {
-        run.label = label_of(root);
-        if run.benchmarks().is_empty() {
-            run.provenance.insert(Fact::FOLDER.into(), folder.unwrap_or_else(|| run.label.clone()));
+    timings::attach(&mut run, &first, timed);
+    run.about.notes.extend(left_out_notes(&bad, unnamed, &foreign));
+    Ok(labelled(run, root, folder))
+}
+
+/// `folder` is the innermost one that holds all its files.
+fn labelled(mut run: Run, root: &Path, folder: Option<String>) -> Run {
+    if run.about.label.is_empty() {
+        run.about.label = label_of(root);
+        if run.is_sums() {
+            let folder = folder.unwrap_or_else(|| run.about.label.clone());
+            run.about.provenance.insert(Fact::FOLDER.into(), folder);
         }
     }
-    Ok(run)
+    run
 }
 
 /// bench_runner keeps a total beside the files or folders of single benchmarks.
@@ -70,11 +91,9 @@ fn drop_totals_beside_their_parts(pieces: &mut Vec<Piece>) {
             if part.scope == Scope::Benchmark {
                 return true;
             }
-            if let Some(subfolder) = folders.get(own.len()).filter(|_| {
-                part.run
-                    .fact(Fact::COMMIT)
-                    .is_none_or(|commit| Some(commit) == total.run.fact(Fact::COMMIT))
-            }) {
+            if let Some(subfolder) =
+                folders.get(own.len()).filter(|_| !part.run.about.is_other_commit(&total.run.about))
+            {
                 subfolders.insert(subfolder);
                 files = files.zip(part.run.files()).map(|(a, b)| a.saturating_add(b));
             }
@@ -88,7 +107,7 @@ fn drop_totals_beside_their_parts(pieces: &mut Vec<Piece>) {
 
 /// Keeps the version that most files have. Returns how many odd files have no entry in `bad`.
 fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) -> u64 {
-    let dialect = |piece: &Piece| (piece.run.kind.clone(), piece.run.versions.clone());
+    let dialect = |piece: &Piece| (piece.run.about.kind.clone(), piece.run.about.versions.clone());
     let mut files = BTreeMap::new();
     for piece in pieces.iter() {
         *files.entry(dialect(piece)).or_insert(0u128) += u128::from(piece.run.files().unwrap_or(1));
@@ -96,21 +115,15 @@ fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) ->
     // In a tie the newer version wins: the stale files in a dump folder are the older ones.
     pieces.sort_by_cached_key(|piece| Reverse((files[&dialect(piece)], dialect(piece))));
 
-    let mut rest: Option<Run> = None;
+    let mut rest: Option<About> = None;
     let mut unnamed = 0;
     pieces.retain(|Piece { run, sources, scope }| {
-        let traits = || Run {
-            kind: run.kind.clone(),
-            versions: run.versions.clone(),
-            tables: run.tables.clone(),
-            ..Run::default()
-        };
         if files.len() == 1 && *scope == Scope::Processes {
             return true;
         }
-        let rest = rest.get_or_insert_with(traits);
-        let Some(conflict) = conflict(rest, run) else {
-            rest.absorb(traits());
+        let rest = rest.get_or_insert_with(|| run.about.clone());
+        let Some(conflict) = conflict(rest, &run.about) else {
+            rest.absorb(&run.about);
             return true;
         };
         let problem = Problem::new(format!("{conflict}; move it away"));
@@ -135,7 +148,7 @@ fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
     let several = pieces.len() > 1;
     for (piece, folders) in pieces.iter_mut().zip(&folders).filter(|_| several) {
         let source = &piece.sources[0];
-        let own_names = piece.run.benchmarks();
+        let own_names = piece.run.names();
         let benchmark = match own_names.first() {
             Some(name) if own_names.len() == 1 => Some((*name).to_owned()),
             Some(_) => return Err(twice(source, "is a whole suite, but other runs lie beside it")),
@@ -150,7 +163,9 @@ fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
                 &format!("and {} may hold the same counts, or different runs", other.relative()),
             ));
         }
-        piece.run.samples.iter_mut().for_each(|sample| sample.benchmark.clone_from(&benchmark));
+        if let Some(name) = benchmark {
+            piece.run = std::mem::take(&mut piece.run).named(&name);
+        }
     }
     if let Some((_, loose)) = places.get(&None).filter(|_| places.len() > 1) {
         return Err(twice(
@@ -167,36 +182,24 @@ fn twice(source: &Source, cause: &str) -> InputError {
     Problem::new(format!("{cause}; {advice}")).in_file(source)
 }
 
-fn add_up(root: &Path, pieces: Vec<Piece>) -> Result<Run, InputError> {
-    let mut pieces = pieces.into_iter();
-    let Some(Piece { mut run, sources, .. }) = pieces.next() else { return Ok(Run::default()) };
-    if pieces.len() == 0 {
-        return Ok(run);
+fn add_up(root: &Path, mut pieces: Vec<Piece>) -> Result<Run, InputError> {
+    let first = &pieces[0];
+    let other_run = |odd: &Piece, how: &str| {
+        Err(twice(&odd.sources[0], &format!("{how} than {}", first.sources[0].relative())))
+    };
+    if let Some(odd) = pieces.iter().find(|odd| odd.run.about.is_other_commit(&first.run.about)) {
+        return other_run(odd, "is from another commit");
     }
-    if !sources[0].folders().is_empty() && run.fact(Fact::COMMIT).is_none() {
-        run.label.clear();
+    if let Some(odd) = pieces.iter().find(|odd| odd.run.repeats() != first.run.repeats()) {
+        return other_run(odd, "has another number of repeats");
     }
-    for piece in pieces {
-        if run
-            .fact(Fact::COMMIT)
-            .zip(piece.run.fact(Fact::COMMIT))
-            .is_some_and(|(ours, theirs)| ours != theirs)
-        {
-            return Err(twice(
-                &piece.sources[0],
-                &format!("is from another commit than {}", sources[0].relative()),
-            ));
-        }
-        if run.repeats() != piece.run.repeats() {
-            return Err(twice(
-                &piece.sources[0],
-                &format!("has another number of repeats than {}", sources[0].relative()),
-            ));
-        }
-        run.absorb(piece.run);
+    // A snapshot of one benchmark is labelled as that benchmark, not as the suite.
+    let is_nested = pieces.len() > 1 && !first.sources[0].folders().is_empty();
+    if is_nested && first.run.fact(Fact::COMMIT).is_none() {
+        pieces[0].run.about.label.clear();
     }
-    run.compact();
-    if run.keys.len() > limits::DISTINCT_KEYS {
+    let run = Run::sum(pieces.into_iter().map(|piece| piece.run).collect());
+    if run.keys().len() > limits::DISTINCT_KEYS {
         return Err(Problem::too_many_keys().in_file(root.display()));
     }
     Ok(run)

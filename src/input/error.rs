@@ -86,3 +86,22 @@ pub struct InputError {
     pub place: String,
     pub problem: Problem,
 }
+
+/// Counts the distinct keys that a reader holds, against the limits.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KeyBudget {
+    keys: usize,
+    bytes: usize,
+}
+
+impl KeyBudget {
+    pub fn spend(&mut self, key_bytes: usize) -> Result<(), Problem> {
+        self.keys += 1;
+        self.bytes += key_bytes;
+        if self.is_spent() { Err(Problem::too_many_keys()) } else { Ok(()) }
+    }
+
+    pub fn is_spent(self) -> bool {
+        self.keys > limits::DISTINCT_KEYS || self.bytes > limits::ALL_KEY_BYTES
+    }
+}

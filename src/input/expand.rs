@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::io::{self, BufReader, Cursor, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
 
-use super::{Problem, limits};
+use super::error::Problem;
+use super::limits;
 use crate::threads::both;
 
 const CHUNK_BYTES: usize = 128 << 10;
@@ -58,7 +59,7 @@ impl Compression {
         let send_all = move || {
             let sent = self.expand(&mut packed, |expanded| {
                 loop {
-                    let chunk = super::unpack::read_head(expanded, CHUNK_BYTES)?;
+                    let chunk = read_head(expanded, CHUNK_BYTES)?;
                     if chunk.is_empty() || sender.send(Ok(chunk)).is_err() {
                         return Ok(());
                     }
@@ -68,6 +69,13 @@ impl Compression {
         };
         both(|| read(&mut Received { chunks, current: Cursor::default() }), send_all).0
     }
+}
+
+/// The first `most` bytes.
+pub fn read_head(content: &mut dyn Read, most: usize) -> io::Result<Vec<u8>> {
+    let mut head = Vec::with_capacity(most);
+    content.take(most as u64).read_to_end(&mut head)?;
+    Ok(head)
 }
 
 struct Received {

@@ -1,7 +1,5 @@
 //! Sizes past which input is refused. Each is far above real use.
 
-use super::Problem;
-
 pub const LINE_BYTES: usize = 1 << 20;
 pub const KEY_BYTES: usize = 2048;
 pub const DISTINCT_KEYS: usize = 500_000;
@@ -21,22 +19,3 @@ pub const BUFFERED_BYTES: u64 = 256 << 20;
 /// Counts in one snapshot, over all its benchmarks and repeats.
 pub const SNAPSHOT_COUNTS: usize = 10_000_000;
 pub const REPEATS: usize = 1000;
-
-/// Counts the distinct keys that a reader holds, against the limits.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct KeyBudget {
-    keys: usize,
-    bytes: usize,
-}
-
-impl KeyBudget {
-    pub fn spend(&mut self, key_bytes: usize) -> Result<(), Problem> {
-        self.keys += 1;
-        self.bytes += key_bytes;
-        if self.is_spent() { Err(Problem::too_many_keys()) } else { Ok(()) }
-    }
-
-    pub fn is_spent(self) -> bool {
-        self.keys > DISTINCT_KEYS || self.bytes > ALL_KEY_BYTES
-    }
-}

@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use super::{Problem, limits};
+use super::error::Problem;
+use super::limits;
 
 /// Calls `visit` with successive blocks, each of which ends in a line break.
 ///

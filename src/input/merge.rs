@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{InputError, Problem};
+use super::error::{InputError, Problem};
 use crate::document::counted;
-use crate::model::Run;
+use crate::model::{About, Run};
 
 /// Says how `odd` differs from `rest`, if their counts must not be added.
-pub(super) fn conflict(rest: &Run, odd: &Run) -> Option<String> {
+pub(super) fn conflict(rest: &About, odd: &About) -> Option<String> {
     if rest.kind != odd.kind {
         return Some(format!("is a {} run, but the rest is a {} run", odd.kind, rest.kind));
     }
@@ -17,7 +17,8 @@ pub(super) fn conflict(rest: &Run, odd: &Run) -> Option<String> {
         return Some(format!("was written by version {odd}, but the rest by {rest}"));
     }
     let disagrees = |name: &str| {
-        let (ours, theirs) = (rest.tables.get(name)?, &odd.tables[name]);
+        let theirs = &odd.tables[name];
+        let ours = rest.tables.get(name).filter(|&ours| ours != theirs)?;
         theirs.iter().find(|(entry, value)| ours.get(*entry).is_some_and(|own| own != *value))
     };
     let (entry, _) = odd.tables.keys().find_map(|name| disagrees(name))?;
@@ -28,48 +29,39 @@ pub(super) fn conflict(rest: &Run, odd: &Run) -> Option<String> {
 }
 
 /// Adds the counts of further runs, each with the path that it came from, to `run`.
-pub fn merge(run: &mut Run, more: Vec<(&Path, Run)>) -> Result<(), InputError> {
-    for (path, more) in more {
-        if run.repeats() != more.repeats() {
-            let message = format!(
-                "has {} and the rest {}, so they cannot be added up",
-                counted(more.repeats(), "run"),
-                run.repeats()
-            );
-            return Err(Problem::new(message).in_file(path.display()));
-        }
-        absorb(run, more).map_err(|problem| problem.in_file(path.display()))?;
+pub fn merge(run: Run, more: Vec<(&Path, Run)>) -> Result<Run, InputError> {
+    if let Some((path, odd)) = more.iter().find(|(_, more)| more.repeats() != run.repeats()) {
+        let (own, rest) = (counted(odd.repeats(), "run"), run.repeats());
+        let message = format!("has {own} and the rest {rest}, so they cannot be added up");
+        return Err(Problem::new(message).in_file(path.display()));
     }
-    settle(run);
-    Ok(())
+    Ok(Run::sum(of_one_build(run, more)?))
 }
 
-/// Adds `repeat` to `run` as a further run of the same work.
-pub fn add_repeat(run: &mut Run, mut repeat: Run) -> Result<(), Problem> {
-    let earlier = run.repeats();
-    repeat.samples.iter_mut().for_each(|sample| sample.repeat += earlier);
+/// Adds further runs of the same work to `run`.
+pub fn add_repeats(run: Run, repeats: Vec<(&Path, Run)>) -> Result<Run, InputError> {
+    if repeats.is_empty() {
+        return Ok(run);
+    }
     // The first run alone says what was measured.
-    repeat.provenance.clear();
-    absorb(run, repeat)?;
-    settle(run);
-    Ok(())
+    let mut runs = of_one_build(run, repeats)?;
+    for repeat in &mut runs[1..] {
+        repeat.about.provenance.clear();
+        repeat.about.tables.clear();
+        repeat.timings = None;
+    }
+    Ok(Run::repeated(runs))
 }
 
-fn absorb(run: &mut Run, more: Run) -> Result<(), Problem> {
-    if let Some(conflict) = conflict(run, &more) {
-        return Err(Problem::new(format!("{conflict}; leave it out")));
+fn of_one_build(first: Run, more: Vec<(&Path, Run)>) -> Result<Vec<Run>, InputError> {
+    let mut about = first.about.clone();
+    let mut runs = vec![first];
+    for (path, run) in more {
+        if let Some(conflict) = conflict(&about, &run.about) {
+            return Err(Problem::new(format!("{conflict}; leave it out")).in_file(path.display()));
+        }
+        about.absorb(&run.about);
+        runs.push(run);
     }
-    run.absorb(more);
-    Ok(())
-}
-
-fn settle(run: &mut Run) {
-    // Beside sums, the counts of single benchmarks no longer add up to the whole.
-    if run.samples.iter().any(|sample| sample.benchmark.is_none()) {
-        let mut samples = std::mem::take(&mut run.samples);
-        samples.iter_mut().for_each(|sample| sample.benchmark = None);
-        let keys = std::mem::take(&mut run.keys);
-        run.absorb(Run { keys, samples, ..Run::default() });
-    }
-    run.compact();
+    Ok(runs)
 }

@@ -7,8 +7,12 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::error::Problem;
+pub use super::expand::read_head;
 use super::expand::{Bounded, Compression, Counted};
-use super::{Problem, Source, is_litter, limits};
+use super::limits;
+use super::litter::is_litter;
+use super::source::Source;
 
 /// How much of a file its kind is told from.
 pub const HEAD_BYTES: usize = 4096;
@@ -80,13 +84,6 @@ pub fn open_text(path: &Path) -> io::Result<impl Read + use<>> {
 /// Turns text that starts with a byte-order mark into UTF-8, and passes all else through.
 pub fn decoded(content: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content)
-}
-
-/// The first `most` bytes.
-pub fn read_head(content: &mut dyn Read, most: usize) -> io::Result<Vec<u8>> {
-    let mut head = Vec::with_capacity(most);
-    content.take(most as u64).read_to_end(&mut head)?;
-    Ok(head)
 }
 
 /// Reads a file that cannot be streamed.

@@ -162,6 +162,12 @@ impl Key {
         self.cuts[2] as usize != self.text.len()
     }
 
+    /// What follows the first index, up to the second or the end.
+    #[inline]
+    pub(crate) fn between_indexes(&self) -> &str {
+        &self.text[self.cuts[1] as usize..self.cuts[2] as usize]
+    }
+
     #[inline]
     pub(crate) fn shape(&self) -> Shape<'_> {
         Shape::cut(&self.text, self.cuts)

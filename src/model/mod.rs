@@ -1,20 +1,29 @@
 //! Keys, counts and runs: what every kind of input is reduced to.
 
+mod about;
+mod benchmark;
+mod collections;
 mod count;
+mod counts;
+mod effect;
 mod key;
+mod note;
 mod run;
 mod text;
+mod timings;
 
+pub use about::{About, Fact, NameTable};
+pub use benchmark::{Benchmark, Extremes, Sample};
+pub use collections::{Map, Set};
 pub use count::{Count, as_float, is_wrapped, parse_count};
+pub use counts::{Counts, KeyId};
+pub use effect::Effect;
 pub use key::{Key, Shape};
-pub use run::{Fact, NameTable, Note, NoteKind, Run, Sample};
+pub use note::{Note, NoteKind};
+pub use run::Run;
 pub(crate) use text::text;
 pub use text::{Span, Text};
-
-/// An ordered map with a hasher that suits short keys.
-pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
-/// An ordered set with a hasher that suits short keys.
-pub type Set<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;
+pub use timings::{Timing, Timings};
 
 /// The index of the base in a `[T; 2]`.
 pub const BASE: usize = 0;

@@ -1,202 +1,276 @@
 //! One side of a comparison.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use super::about::About;
+use super::benchmark::{Benchmark, Sample};
+use super::collections::{Map, Set};
+use super::count::Count;
+use super::counts::{Counts, KeyId};
+use super::key::Key;
+use super::timings::Timings;
 
-use super::{Count, Key, Set, Text};
-
-/// Pairs of names and values whose meaning belongs to the kind of run, such as opcode numbers.
-pub type NameTable = BTreeMap<String, String>;
-
-/// The counters of one build on one workload.
+/// The counters of one build on one workload. Once it is loaded, every stage only borrows it.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
-    /// Which format understands the keys.
-    pub kind: String,
-    pub label: String,
-    /// The versions whose vocabulary fits the keys, oldest first. Empty if nothing is known.
-    pub versions: Vec<String>,
-    /// Where the run came from. [`Fact`] lists the names that reports use.
-    pub provenance: BTreeMap<String, String>,
-    pub tables: BTreeMap<String, NameTable>,
-    /// What samples refer to. A key may repeat; its counts then add up.
-    pub keys: Vec<Key>,
-    pub samples: Vec<Sample>,
-    /// Lines that were plainly not counters.
-    pub skipped_lines: u64,
-    pub notes: Vec<Note>,
+    pub about: About,
+    pub timings: Option<Timings>,
+    /// What the samples' ids refer to. The parts that one reader makes share one list.
+    keys: Arc<Set<Key>>,
+    work: Work,
 }
 
-/// The counts of one benchmark in one repeat.
-#[derive(Clone, Debug, Default)]
-pub struct Sample {
-    /// `None` if the input holds only sums.
-    pub benchmark: Option<String>,
-    /// 0 for the first run, whose counts reports show.
-    pub repeat: usize,
-    /// How many dumps or logs were added up, if that is known.
-    pub files: Option<u64>,
-    /// Positions in [`Run::keys`], with their counts.
-    pub counts: Vec<(usize, Count)>,
+#[derive(Clone, Debug)]
+enum Work {
+    /// The input does not say what ran.
+    Sums(Benchmark),
+    /// In the order of their names. A run that has only timings has none.
+    Suite(Vec<Benchmark>),
 }
 
-/// Names in [`Run::provenance`].
-pub struct Fact;
-
-impl Fact {
-    pub const COMMIT: &str = "commit";
-    pub const FORK: &str = "fork";
-    pub const BRANCH: &str = "branch";
-    pub const DATE: &str = "date";
-    /// The version that a build or a file name claims. It is a label, and decides nothing.
-    pub const RELEASE: &str = "release";
-    pub const BUILD_FLAGS: &str = "build_flags";
-    /// Equal where the same list of benchmarks ran.
-    pub const BENCHMARK_HASH: &str = "benchmark_hash";
-    /// The benchmark that a run of sums may be, going by the name of its folder.
-    pub const FOLDER: &str = "folder";
+impl Default for Work {
+    fn default() -> Self {
+        Self::Suite(Vec::new())
+    }
 }
 
-/// Something a reader of the report must know.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Note {
-    pub kind: NoteKind,
-    pub text: Text,
-}
-
-/// What a note is about, most important first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum NoteKind {
-    /// The sides appear not to have run the same work.
-    Workload,
-    /// A counter holds a value that cannot be true.
-    Unreliable,
-    /// Part of the input was left out.
-    Skipped,
-    /// What was compared, or how the input was read.
-    Input,
-    /// The sides were built or configured differently.
-    Build,
-    /// Where names for numbers came from.
-    Names,
-}
-
-impl Note {
-    pub fn new(kind: NoteKind, text: impl Into<Text>) -> Self {
-        Self { kind, text: text.into() }
+impl Work {
+    fn benchmarks_mut(&mut self) -> &mut [Benchmark] {
+        match self {
+            Self::Sums(sums) => std::slice::from_mut(sums),
+            Self::Suite(benchmarks) => benchmarks,
+        }
     }
 }
 
 impl Run {
-    /// A run of one sample.
-    pub fn of(files: Option<u64>, counters: impl IntoIterator<Item = (Key, Count)>) -> Self {
-        let (keys, counts) =
-            counters.into_iter().enumerate().map(|(at, (key, count))| (key, (at, count))).unzip();
+    /// A run of sums.
+    pub fn new(about: About, keys: Arc<Set<Key>>, sample: Sample) -> Self {
         Self {
+            about,
+            timings: None,
             keys,
-            samples: vec![Sample { files, counts, ..Sample::default() }],
-            ..Self::default()
+            work: Work::Sums(Benchmark::new(Benchmark::ALL, sample)),
         }
     }
 
+    /// A run of sums. The counts of a key that repeats add up.
+    pub fn of(
+        about: About,
+        files: Option<u64>,
+        counters: impl IntoIterator<Item = (Key, Count)>,
+    ) -> Self {
+        let mut keys = Set::default();
+        let entries = counters.into_iter().map(|(key, count)| (keys.insert_full(key).0, count));
+        let sample = Sample { files, counts: Counts::new(entries.collect()), extremes: None };
+        Self::new(about, keys.into(), sample)
+    }
+
+    pub fn without_counts(about: About, timings: Option<Timings>) -> Self {
+        Self { about, timings, ..Self::default() }
+    }
+
     pub fn fact(&self, name: &str) -> Option<&str> {
-        self.provenance.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.about.fact(name)
     }
 
-    pub fn first_repeat(&self) -> impl Iterator<Item = &Sample> {
-        self.samples.iter().filter(|sample| sample.repeat == 0)
+    pub fn keys(&self) -> &Set<Key> {
+        &self.keys
     }
 
+    pub fn is_sums(&self) -> bool {
+        matches!(self.work, Work::Sums(_))
+    }
+
+    /// Sums are one benchmark.
+    pub fn benchmarks(&self) -> &[Benchmark] {
+        match &self.work {
+            Work::Sums(sums) => std::slice::from_ref(sums),
+            Work::Suite(benchmarks) => benchmarks,
+        }
+    }
+
+    /// The names of a suite's benchmarks, in order. Sums have none.
+    pub fn names(&self) -> Vec<&str> {
+        let named = self.benchmarks().iter().filter(|_| !self.is_sums());
+        named.map(|benchmark| benchmark.name.as_str()).collect()
+    }
+
+    /// How often its most repeated benchmark ran.
     pub fn repeats(&self) -> usize {
-        self.samples.iter().map(|sample| sample.repeat + 1).max().unwrap_or(1)
+        self.benchmarks().iter().map(|benchmark| benchmark.repeats().len()).max().unwrap_or(1)
     }
 
-    /// The number of files in the first repeat, if it is known.
+    /// The number of files in the first runs, if it is known.
     pub fn files(&self) -> Option<u64> {
-        self.first_repeat().try_fold(0u64, |sum, sample| Some(sum.saturating_add(sample.files?)))
+        let files = self.benchmarks().iter().map(|benchmark| benchmark.first().files);
+        files.reduce(|a, b| Some(a?.saturating_add(b?)))?
     }
 
-    pub fn benchmarks(&self) -> BTreeSet<&str> {
-        self.first_repeat().filter_map(|sample| sample.benchmark.as_deref()).collect()
-    }
-
-    /// The first repeat's counts over all benchmarks. A key may repeat.
+    /// The first run of each benchmark, so a key may repeat.
     pub fn counters(&self) -> impl Iterator<Item = (&Key, Count)> {
-        self.first_repeat()
-            .flat_map(|sample| &sample.counts)
-            .map(|&(at, count)| (&self.keys[at], count))
+        let counts = self.benchmarks().iter().flat_map(|benchmark| benchmark.first().counts.iter());
+        counts.map(|(id, count)| (&self.keys[id], count))
+    }
+
+    /// One key's count over the first runs, if any of them has it.
+    pub fn total(&self, key: &str) -> Option<Count> {
+        let id = self.keys.get_index_of(key)?;
+        self.benchmarks().iter().filter_map(|own| own.first().counts.get(id)).reduce(|a, b| a + b)
+    }
+
+    /// Makes sums the one benchmark of a suite.
+    #[must_use]
+    pub fn named(mut self, name: &str) -> Self {
+        self.work = match self.work {
+            Work::Sums(mut sums) => {
+                name.clone_into(&mut sums.name);
+                Work::Suite(vec![sums])
+            }
+            suite => suite,
+        };
+        self
+    }
+
+    /// Keeps only some of a suite's benchmarks.
+    #[must_use]
+    pub fn narrowed(mut self, is_kept: impl Fn(&str) -> bool) -> Self {
+        if let Work::Suite(benchmarks) = &mut self.work {
+            benchmarks.retain(|benchmark| is_kept(&benchmark.name));
+        }
+        self
+    }
+
+    /// Sums of another number of files are other work. Returns how many such repeats it dropped.
+    pub fn drop_unlike_repeats(&mut self) -> usize {
+        match &mut self.work {
+            Work::Sums(sums) => sums.drop_unlike_repeats(),
+            Work::Suite(_) => 0,
+        }
     }
 
     /// Replaces each key for which `rename` has another.
     pub fn rekey(&mut self, mut rename: impl FnMut(&Key) -> Option<Key>) {
-        for key in &mut self.keys {
-            if let Some(renamed) = rename(key) {
-                *key = renamed;
-            }
+        let renames = self.keys.iter().enumerate().filter_map(|(id, key)| Some((id, rename(key)?)));
+        let renames: Vec<(KeyId, Key)> = renames.collect();
+        let keys = Arc::make_mut(&mut self.keys);
+        // A key keeps its id, which spares touching the counts, unless another has its new name.
+        let clashes: Map<KeyId, Key> = renames
+            .into_iter()
+            .filter_map(|(id, key)| keys.replace_index(id, key).err().map(|(_, key)| (id, key)))
+            .collect();
+        if !clashes.is_empty() {
+            let mut merged = Set::default();
+            let new_id = |(id, key)| merged.insert_full(clashes.get(&id).unwrap_or(key).clone()).0;
+            let new_ids: Vec<KeyId> = keys.iter().enumerate().map(new_id).collect();
+            self.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(&new_ids));
+            self.keys = merged.into();
         }
     }
 
-    /// Adds the counts of `other`. A fact on which the two disagree is emptied.
-    pub fn absorb(&mut self, other: Self) {
-        if self.versions.is_empty() {
-            self.versions = other.versions;
-        } else if !other.versions.is_empty() {
-            self.versions.retain(|version| other.versions.contains(version));
-        }
-        for (name, value) in other.provenance {
-            let own = self.provenance.entry(name).or_insert_with(|| value.clone());
-            if *own != value {
-                own.clear();
-            }
-        }
-        for (name, table) in other.tables {
-            self.tables.entry(name).or_default().extend(table);
-        }
-        self.skipped_lines = self.skipped_lines.saturating_add(other.skipped_lines);
-        self.notes.extend(other.notes);
+    /// Adds up parts of one run. The first gives the label.
+    pub fn sum(parts: Vec<Self>) -> Self {
+        Self::combine(parts, |name, mut parts| match parts.len() {
+            1 => parts.remove(0),
+            _ => Benchmark::sum(name, &parts),
+        })
+    }
 
-        let offset = self.keys.len();
-        self.keys.extend(other.keys);
-        for mut sample in other.samples {
-            sample.counts.iter_mut().for_each(|(at, _)| *at += offset);
-            let same = |own: &&mut Sample| {
-                own.benchmark == sample.benchmark && own.repeat == sample.repeat
-            };
-            match self.samples.iter_mut().find(same) {
-                Some(own) => {
-                    own.files = own.files.zip(sample.files).map(|(a, b)| a.saturating_add(b));
-                    own.counts.extend(sample.counts);
+    /// Makes repeats of runs of the same work. The first gives the label.
+    pub fn repeated(runs: Vec<Self>) -> Self {
+        Self::combine(runs, |_, mut runs| runs.remove(0).with_repeats(runs))
+    }
+
+    /// `merge` makes one benchmark of those that have the same name.
+    fn combine(mut parts: Vec<Self>, merge: impl Fn(&str, Vec<Benchmark>) -> Benchmark) -> Self {
+        let keys = share_keys(&mut parts);
+        // Beside sums, the counts of single benchmarks no longer add up to the whole.
+        let has_sums = parts.iter().any(Self::is_sums);
+        let (mut about, mut timings) = (None::<About>, None);
+        let mut by_name: BTreeMap<String, Vec<Benchmark>> = BTreeMap::new();
+        for part in parts {
+            match &mut about {
+                Some(about) => about.absorb(&part.about),
+                None => about = Some(part.about),
+            }
+            timings = timings.or(part.timings);
+            let benchmarks = match part.work {
+                Work::Sums(sums) => vec![sums],
+                Work::Suite(all) if has_sums && !all.is_empty() => {
+                    vec![Benchmark::sum(Benchmark::ALL, &all)]
                 }
-                None => self.samples.push(sample),
+                Work::Suite(all) => all,
+            };
+            for benchmark in benchmarks {
+                by_name.entry(benchmark.name.clone()).or_default().push(benchmark);
             }
         }
-    }
-
-    /// Leaves each key once, and each sample with one count a key, in the order of the keys.
-    pub fn compact(&mut self) {
-        let mut distinct = Set::default();
-        let moved: Vec<usize> =
-            self.keys.drain(..).map(|key| distinct.insert_full(key).0).collect();
-        self.keys = distinct.into_iter().collect();
-        for sample in &mut self.samples {
-            sample.counts.iter_mut().for_each(|(at, _)| *at = moved[*at]);
-            sample.sort();
-        }
+        let mut all: Vec<_> = by_name.into_iter().map(|(name, same)| merge(&name, same)).collect();
+        let work = if has_sums { Work::Sums(all.remove(0)) } else { Work::Suite(all) };
+        Self { about: about.unwrap_or_default(), timings, keys, work }
     }
 }
 
-impl Sample {
-    /// Orders the counts by position, and adds up those of one position.
-    pub fn sort(&mut self) {
-        self.counts.sort_unstable_by_key(|&(at, _)| at);
-        self.counts.dedup_by(|later, kept| {
-            let same = later.0 == kept.0;
-            if same {
-                kept.1 += later.1;
-            }
-            same
-        });
+/// Makes the samples of all parts refer to one list, which holds only the keys that they use.
+fn share_keys(parts: &mut [Run]) -> Arc<Set<Key>> {
+    let mut lists: Map<_, (Arc<Set<Key>>, Vec<bool>)> = Map::default();
+    for part in parts.iter() {
+        let unused = || (part.keys.clone(), vec![false; part.keys.len()]);
+        let (_, is_used) = lists.entry(Arc::as_ptr(&part.keys)).or_insert_with(unused);
+        let samples = part.benchmarks().iter().flat_map(Benchmark::repeats);
+        samples.flat_map(Sample::key_ids).for_each(|id| is_used[id] = true);
+    }
+    lists.retain(|_, (keys, _)| !keys.is_empty());
+    if let (1, Some((_, (keys, is_used)))) = (lists.len(), lists.first())
+        && !is_used.contains(&false)
+    {
+        return keys.clone();
+    }
+    let mut shared = Set::default();
+    let mut new_ids: Map<*const Set<Key>, Vec<KeyId>> = Map::default();
+    for (&list, (keys, is_used)) in &lists {
+        let new_id = |(key, &is_used): (&Key, &bool)| match is_used {
+            true => shared.insert_full(key.clone()).0,
+            false => KeyId::MAX,
+        };
+        new_ids.insert(list, keys.iter().zip(is_used).map(new_id).collect());
+    }
+    for part in parts {
+        if let Some(new_ids) = new_ids.get(&Arc::as_ptr(&part.keys)) {
+            part.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(new_ids));
+        }
+    }
+    shared.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(name: &str, counters: &[(&str, Count)]) -> Run {
+        let counters = counters.iter().map(|&(key, count)| (Key::new(key), count));
+        Run::of(About::default(), Some(1), counters).named(name)
+    }
+
+    #[test]
+    fn parts_add_up_by_benchmark_and_by_key() {
+        let parts = [("b", "x", 1), ("a", "y", 20), ("b", "x", 300), ("a", "x", 4000)];
+        let sum = Run::sum(parts.map(|(name, key, count)| run(name, &[(key, count)])).into());
+        assert_eq!((sum.names(), sum.files()), (vec!["a", "b"], Some(4)));
+        assert_eq!([sum.total("x"), sum.total("y"), sum.total("z")], [Some(4301), Some(20), None]);
+    }
+
+    #[test]
+    fn a_repeat_adds_nothing_to_the_totals() {
+        let both = Run::repeated(vec![run("a", &[("x", 5)]), run("a", &[("y", 1), ("x", 6)])]);
+        assert_eq!((both.repeats(), both.total("x"), both.total("y")), (2, Some(5), None));
+    }
+
+    #[test]
+    fn keys_that_get_one_name_add_up_and_keys_that_swap_do_not() {
+        let mut own = run("a", &[("p", 1), ("q", 20), ("r", 300)]);
+        own.rekey(|key| Some(Key::new(if key.as_str() == "q" { "p" } else { "q" })));
+        assert_eq!([own.total("p"), own.total("q"), own.total("r")], [Some(20), Some(301), None]);
     }
 }

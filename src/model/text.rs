@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::effect::Effect;
+
 /// A run of text in one style.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Span {
@@ -10,6 +12,8 @@ pub enum Span {
     Strong(Cow<'static, str>),
     /// A name, shown verbatim. Everything taken from input belongs here.
     Code(String),
+    /// A sign, colour or badge for the words that follow.
+    Mark(Effect),
 }
 
 impl Span {
@@ -17,6 +21,7 @@ impl Span {
         match self {
             Self::Plain(text) | Self::Strong(text) => text,
             Self::Code(text) => text,
+            Self::Mark(_) => "",
         }
     }
 }
@@ -40,6 +45,11 @@ impl Text {
 
     pub fn strong(words: impl Into<Cow<'static, str>>) -> Self {
         Self(vec![Span::Strong(words.into())])
+    }
+
+    /// `text`, after the sign of an effect.
+    pub fn marked_as(effect: Effect, text: impl Into<Self>) -> Self {
+        Self(vec![Span::Mark(effect)]).then(text)
     }
 
     /// Our own prose, with names between backticks.

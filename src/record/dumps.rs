@@ -80,11 +80,10 @@ fn add(sum: Option<Run>, path: &Path, dump: Result<Run>) -> Result<Run> {
     // The reader's advice is about files that the user can still mend.
     let mut dump = dump.map_err(|_| Fault::Unreadable)?;
     // Both come from the file's random name.
-    dump.label.clear();
-    dump.provenance.remove(Fact::FOLDER);
-    let Some(mut sum) = sum else { return Ok(dump) };
-    input::merge(&mut sum, vec![(path, dump)]).map_err(|_| Fault::Mixed)?;
-    Ok(sum)
+    dump.about.label.clear();
+    dump.about.provenance.remove(Fact::FOLDER);
+    let Some(sum) = sum else { return Ok(dump) };
+    Ok(input::merge(sum, vec![(path, dump)]).map_err(|_| Fault::Mixed)?)
 }
 
 pub fn temporary_folder() -> Result<TempDir> {

@@ -115,13 +115,15 @@ impl Interpreter {
 
     /// A build flags the same instructions as specializable, whatever it ran.
     pub(super) fn may_have_written(&self, dump: &Run) -> bool {
-        self.sample.as_ref().is_none_or(|own| Table::Flagged.of(own) == Table::Flagged.of(dump))
+        self.sample
+            .as_ref()
+            .is_none_or(|own| Table::Flagged.of(&own.about) == Table::Flagged.of(&dump.about))
     }
 
     /// Gives a run this build's tables and provenance.
     pub(super) fn describe(&self, run: &mut Run) {
-        Table::Opcodes.set(run, self.answer.opcodes.clone());
-        Table::Specialized.set(run, self.answer.specialized.clone());
+        Table::Opcodes.set(&mut run.about, self.answer.opcodes.clone());
+        Table::Specialized.set(&mut run.about, self.answer.specialized.clone());
         let is_feature = |flag: &&str| {
             ["--enable-", "--disable-", "--with"].iter().any(|start| flag.starts_with(start))
                 && *flag != "--enable-pystats"
@@ -135,7 +137,7 @@ impl Interpreter {
             (BUILD, &self.build()),
         ];
         for (name, value) in facts.into_iter().filter(|(_, value)| !value.is_empty()) {
-            run.provenance.insert(name.to_owned(), value.to_owned());
+            run.about.provenance.insert(name.to_owned(), value.to_owned());
         }
     }
 }

@@ -19,7 +19,7 @@ use super::progress::Progress;
 use super::{Tell, lock, pyperf};
 use crate::document::counted;
 use crate::input;
-use crate::model::{Note, NoteKind, Run};
+use crate::model::{Fact, Note, NoteKind, Run};
 
 /// Who switches counting on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -244,17 +244,23 @@ impl<'a> Session<'a> {
         }
 
         let mut runs = runs.into_iter();
-        let mut run = runs.next().context("nothing was run")?;
-        for repeat in runs {
-            input::add_repeat(&mut run, repeat)
-                .map_err(|problem| problem.in_file("a later run"))?;
+        let first = runs.next().context("nothing was run")?;
+        let mut run =
+            input::add_repeats(first, runs.map(|run| (Path::new("a later run"), run)).collect())?;
+        // The arguments may be private, and only need to be told apart.
+        if job.python.is_some_and(|python| python.path == job.program) {
+            let mut checksum = flate2::Crc::new();
+            checksum.update(job.args.join("\0".as_ref()).as_encoded_bytes());
+            run.about
+                .provenance
+                .insert(Fact::COMMAND.to_owned(), format!("{:08x}", checksum.sum()));
         }
         if most > fewest {
             let text = format!(
                 "one run wrote {} and another {most}: the number of processes varies, or an unrelated interpreter ended meanwhile.",
                 counted(fewest, "dump")
             );
-            run.notes.push(Note::new(NoteKind::Input, text));
+            run.about.notes.push(Note::new(NoteKind::Input, text));
         }
         if let Some(python) = job.python {
             python.describe(&mut run);

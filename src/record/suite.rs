@@ -19,11 +19,11 @@ pub fn check(
     python: Option<&Interpreter>,
 ) -> Result<()> {
     ensure!(
-        suite.kind == pystats::KIND && !suite.benchmarks().is_empty(),
+        suite.about.kind == pystats::KIND && !suite.names().is_empty(),
         "its counts belong to no benchmark; record the first one with --name too"
     );
     ensure!(
-        !suite.benchmarks().contains(name),
+        !suite.names().contains(&name),
         "it already has a benchmark `{name}`; choose another --name, or start the suite again without --append"
     );
     ensure!(
@@ -54,6 +54,5 @@ pub fn check(
 /// family is named wholly or not at all.
 pub fn append(mut suite: Run, benchmark: Run) -> Result<Run> {
     pystats::restore_numbers(&mut suite);
-    input::merge(&mut suite, vec![(Path::new("the new benchmark"), benchmark)])?;
-    Ok(suite)
+    Ok(input::merge(suite, vec![(Path::new("the new benchmark"), benchmark)])?)
 }

@@ -1,4 +1,4 @@
-//! `--format csv`: every counter, with raw counts.
+//! `--format csv`: every counter, with raw counts, and then every timing.
 //!
 //! No cell can start a spreadsheet formula: a key starts with a letter or an underscore, and a note
 //! with our own words.
@@ -11,7 +11,7 @@ use crate::model::HEAD;
 use crate::report::Report;
 
 pub fn render(report: &Report) -> csv::Result<String> {
-    let is_pair = report.comparison().is_pair();
+    let is_pair = report.comparison.is_pair();
     let mut writer = csv::Writer::from_writer(Vec::new());
     let header: &[&str] = if is_pair {
         &["key", "base", "head", "delta", "ratio", "note"]
@@ -28,6 +28,19 @@ pub fn render(report: &Report) -> csv::Result<String> {
         } else {
             writer.serialize((key, row.counts[HEAD], note))?;
         }
+    }
+    for (key, [base, head]) in report.times() {
+        let (key, both) = (inert(key.as_str()), base.zip(head));
+        if is_pair {
+            let [delta, ratio] =
+                [both.map(|(base, head)| head - base), both.map(|(base, head)| head / base)];
+            writer.serialize((key, base, head, delta, ratio, "seconds"))?;
+        } else {
+            writer.serialize((key, head, "seconds"))?;
+        }
+    }
+    if let Some(timings) = report.verdict.timings.as_ref().filter(|_| report.filters.is_empty()) {
+        writer.serialize(("time.geometric_mean", "", "", "", timings.geometric_mean(), ""))?;
     }
     let bytes = writer.into_inner().map_err(|error| error.into_error())?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())

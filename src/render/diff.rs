@@ -6,20 +6,27 @@ use similar::{DiffOp, DiffTag, group_diff_ops, udiff::UnifiedHunkHeader};
 
 use super::harmless;
 use crate::compare::Row;
-use crate::model::{BASE, HEAD};
+use crate::model::{BASE, Count, HEAD};
 use crate::report::Report;
 
 const CONTEXT_LINES: usize = 3;
 
 pub fn render(report: &Report) -> String {
-    let rows = report.sorted_rows();
-    let sides = [BASE, HEAD].map(|side| {
-        rows.iter().copied().filter(|row| row.counts[side].is_some()).collect::<Vec<_>>()
-    });
+    // Every line holds a whole number.
+    let picoseconds = |seconds: Option<f64>| Some((seconds? * 1e12).round() as Count);
+    let times = report.times().into_iter();
+    let times: Vec<Row> = times
+        .map(|(key, seconds)| Row::derived(&format!("{key}.picoseconds"), seconds.map(picoseconds)))
+        .collect();
+    let mut rows = report.sorted_rows();
+    rows.extend(&times);
+    let sides = [BASE, HEAD]
+        .map(|side| rows.iter().copied().filter(|row| row.raw[side].is_some()).collect::<Vec<_>>());
     let hunks = group_diff_ops(edits(&rows), CONTEXT_LINES);
     let mut out = String::new();
     if !hunks.is_empty() {
-        let [base, head] = [BASE, HEAD].map(|side| harmless(&report.comparison().run(side).label));
+        let [base, head] =
+            [BASE, HEAD].map(|side| harmless(&report.comparison.run(side).about.label));
         let _ = writeln!(out, "--- {base}\n+++ {head}");
     }
     for hunk in hunks {
@@ -27,7 +34,7 @@ pub fn render(report: &Report) -> String {
         for edit in hunk {
             let mut push = |sign: &str, side: usize, lines: std::ops::Range<usize>| {
                 for row in &sides[side][lines] {
-                    let count = row.counts[side].unwrap_or_default();
+                    let count = row.raw[side].unwrap_or_default();
                     out.extend([
                         sign,
                         &harmless(row.key.as_str()),
@@ -52,10 +59,9 @@ pub fn render(report: &Report) -> String {
 /// The rows are already aligned by key, so no search is needed, and each change stays a pair of lines.
 fn edits(rows: &[&Row]) -> Vec<DiffOp> {
     let (mut old_index, mut new_index) = (0, 0);
-    let is_equal = |row: &Row| row.counts[BASE] == row.counts[HEAD];
+    let is_equal = |row: &Row| row.raw[BASE] == row.raw[HEAD];
     let edit = |rows: &[&Row]| {
-        let [old_len, new_len] =
-            rows[0].counts.map(|count| usize::from(count.is_some()) * rows.len());
+        let [old_len, new_len] = rows[0].raw.map(|count| usize::from(count.is_some()) * rows.len());
         let edit = match is_equal(rows[0]) {
             true => DiffOp::Equal { old_index, new_index, len: old_len },
             false => DiffOp::Replace { old_index, old_len, new_index, new_len },

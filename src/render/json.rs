@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::compare::{Basis, Finding, Row};
-use crate::document::Effect;
-use crate::model::{BASE, Count, HEAD, NoteKind, Run, Text};
+use crate::compare::{Basis, Row};
+use crate::judge::{BenchmarkVerdict, Finding, Outcome, TimeVerdict, Workload};
+use crate::model::{BASE, Count, Effect, HEAD, NoteKind, Text};
 use crate::report::Report;
 
 const SCHEMA: u32 = 1;
@@ -17,6 +17,9 @@ struct Pair<'a> {
     kind: &'a str,
     base: Side<'a>,
     head: Side<'a>,
+    verdict: Outcome,
+    by_benchmark: Vec<Benchmark<'a>>,
+    timings: Option<Timings<'a>>,
     notes: Vec<Note>,
     totals: Vec<Total>,
     findings: Vec<Change<'a>>,
@@ -47,6 +50,42 @@ struct Side<'a> {
     benchmarks: Vec<&'a str>,
     repeats: usize,
     provenance: &'a BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+struct Benchmark<'a> {
+    name: &'a str,
+    workload: &'static str,
+    /// Head over base, where all of it scaled by one factor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loops: Option<f64>,
+    effect: &'static str,
+    measures: BTreeMap<&'static str, Measure>,
+}
+
+#[derive(Serialize)]
+struct Measure {
+    base: f64,
+    head: f64,
+    ratio: Option<f64>,
+    effect: &'static str,
+}
+
+#[derive(Serialize)]
+struct Timings<'a> {
+    geometric_mean: f64,
+    shift: f64,
+    rows: Vec<Time<'a>>,
+}
+
+#[derive(Serialize)]
+struct Time<'a> {
+    name: &'a str,
+    benchmark: Option<&'a str>,
+    base: f64,
+    head: f64,
+    ratio: f64,
+    significant: bool,
 }
 
 #[derive(Serialize)]
@@ -112,8 +151,11 @@ pub(super) struct Numbers {
 impl Numbers {
     /// A ratio of raw counts is given only where they mean the same.
     pub fn raw(row: &Row) -> Self {
-        let numbers = Self::of(row.counts);
-        Self { ratio: numbers.ratio.filter(|_| row.basis() == Basis::Raw), ..numbers }
+        let numbers = Self::of(row.raw);
+        Self {
+            ratio: numbers.ratio.filter(|_| row.basis() == Basis::Raw && row.raw == row.counts),
+            ..numbers
+        }
     }
 
     fn of([base, head]: [Option<Count>; 2]) -> Self {
@@ -125,21 +167,20 @@ impl Numbers {
 }
 
 pub fn render(report: &Report) -> serde_json::Result<String> {
-    let comparison = report.comparison();
-    let kind = &comparison.run(HEAD).kind;
+    let comparison = &report.comparison;
+    let kind = &comparison.run(HEAD).about.kind;
     let notes = report
-        .analysis
         .notes
         .iter()
         .map(|note| Note { kind: note.kind, message: note.text.to_string() })
         .collect();
-    let totals = report.study.totals().into_iter().map(|total| {
+    let totals = report.totals().into_iter().map(|total| {
         let [base, head] = total.values.map(|value| value.map(|value| value.as_f64()));
         Total { name: total.label, base, head }
     });
     let rows = report.sorted_rows().into_iter();
     let json = if comparison.is_pair() {
-        let key = |id| comparison.row(id).key.as_str();
+        let findings = &report.verdict.findings;
         let breaches = report.gates.breaches.iter().map(|breach| Breach {
             rule: &breach.rule,
             key: breach.key.as_ref().map(|key| key.as_str()),
@@ -148,19 +189,21 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         serde_json::to_string(&Pair {
             schema: SCHEMA,
             kind,
-            base: side(report, comparison.run(BASE)),
-            head: side(report, comparison.run(HEAD)),
+            base: side(report, BASE),
+            head: side(report, HEAD),
+            verdict: report.verdict.outcome(),
+            by_benchmark: report.verdict.benchmarks.iter().map(benchmark).collect(),
+            timings: report.verdict.timings.as_ref().map(timings),
             notes,
             totals: totals.collect(),
-            findings: changes(report, &report.analysis.findings),
-            smaller_changes: changes(report, &report.analysis.smaller_findings),
-            unattributed: changes(report, &report.analysis.unattributed),
+            findings: changes(report, &findings.main),
+            smaller_changes: changes(report, &findings.smaller),
+            unattributed: changes(report, &findings.unattributed),
             breaches: breaches.collect(),
             possible_renames: report
-                .analysis
-                .possible_renames
+                .possible_renames()
                 .iter()
-                .map(|pair| pair.map(key))
+                .map(|pair| pair.map(|row| row.key.as_str()))
                 .collect(),
             counters: rows.map(counter).collect(),
         })
@@ -168,7 +211,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         serde_json::to_string(&Single {
             schema: SCHEMA,
             kind,
-            run: side(report, comparison.run(HEAD)),
+            run: side(report, HEAD),
             notes,
             totals: totals
                 .map(|total| Value {
@@ -191,36 +234,73 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
     Ok(json? + "\n")
 }
 
-fn side<'a>(report: &Report, run: &'a Run) -> Side<'a> {
+fn side<'a>(report: &Report<'a>, side: usize) -> Side<'a> {
+    let run = report.comparison.run(side);
     // What follows a hyphen only tells a version's pre-releases apart.
-    let version = match run.versions.as_slice() {
+    let version = match run.about.versions.as_slice() {
         [version] => version.split('-').next(),
         _ => None,
     };
     Side {
-        label: &run.label,
-        files: run.files(),
-        version: [(report.study.vocabulary().product.to_lowercase(), version)].into(),
-        benchmarks: run.benchmarks().into_iter().collect(),
-        repeats: run.repeats(),
-        provenance: &run.provenance,
+        label: &run.about.label,
+        files: report.comparison.files(side),
+        version: [(report.study.words().product.to_lowercase(), version)].into(),
+        benchmarks: report.comparison.benchmarks(side),
+        repeats: report.comparison.repeats(side),
+        provenance: &run.about.provenance,
     }
+}
+
+fn effect_name(effect: Option<Effect>) -> &'static str {
+    match effect {
+        None => "unknown",
+        Some(Effect::Neutral) => "none",
+        Some(effect) => effect.word(),
+    }
+}
+
+fn benchmark(verdict: &BenchmarkVerdict) -> Benchmark<'_> {
+    let measures = verdict.measures.iter().map(|measure| {
+        let [base, head] = measure.values;
+        let ratio = (base > 0.0).then(|| head / base);
+        (measure.gauge.name, Measure { base, head, ratio, effect: effect_name(measure.effect) })
+    });
+    Benchmark {
+        name: &verdict.name,
+        workload: verdict.workload.name(),
+        loops: if let Workload::Scaled(factor) = verdict.workload { Some(factor) } else { None },
+        effect: effect_name(verdict.effect),
+        measures: measures.collect(),
+    }
+}
+
+fn timings(verdict: &TimeVerdict) -> Timings<'_> {
+    let rows = verdict.rows.iter().map(|time| Time {
+        name: &time.name,
+        benchmark: time.benchmark.as_deref(),
+        base: time.values[BASE],
+        head: time.values[HEAD],
+        ratio: time.ratio(),
+        significant: time.is_significant,
+    });
+    Timings { geometric_mean: verdict.geometric_mean(), shift: verdict.shift, rows: rows.collect() }
 }
 
 fn changes<'a>(report: &'a Report, findings: &'a [Finding]) -> Vec<Change<'a>> {
     let change = |finding: &'a Finding| Change {
         title: &finding.title,
         effect: finding.effect,
-        keys: finding.rows.iter().map(|&id| report.comparison().row(id).key.as_str()).collect(),
+        keys: finding.keys.iter().map(|key| key.as_str()).collect(),
         benchmarks: &finding.benchmarks,
         message: finding.sentence.to_string(),
     };
-    findings.iter().map(change).collect()
+    report.shown(findings).into_iter().map(change).collect()
 }
 
 fn counter(row: &Row) -> Counter<'_> {
-    let corrected =
-        matches!(row.basis(), Basis::Corrected(_)).then(|| Box::new(Numbers::of(row.shown())));
+    let corrected = (matches!(row.basis(), Basis::Corrected(_))
+        || (row.basis() == Basis::Raw && row.raw != row.counts))
+        .then(|| Box::new(Numbers::of(row.shown())));
     Counter {
         key: row.key.as_str(),
         raw: Numbers::raw(row),

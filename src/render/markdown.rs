@@ -1,7 +1,8 @@
 //! GitHub-flavoured markdown.
 
 use super::harmless;
-use crate::document::{Align, Block, Cell, Effect, Item, Mark, Table};
+use crate::document::{Align, Block, Cell, Item, Mark, Table};
+use crate::model::Effect;
 use crate::model::{Span, Text};
 
 /// Stops GitHub from seeing a mention, a reference or an emoji, which it finds after unescaping.
@@ -131,6 +132,7 @@ fn push_text(out: &mut String, text: &Text, context: Context) {
                 push_words(out, name, context);
                 out.push_str("</code>");
             }
+            (Span::Mark(effect), _) => out.extend([symbol(*effect), " "]),
             (Span::Code(name), _) => push_code(out, name, context),
         }
     }

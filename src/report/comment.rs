@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Order, Report, key_label, summary};
+use super::facts::Report;
+use super::table::{Order, key_label};
+use super::{summary, times};
 use crate::compare::{Measure, Row};
 use crate::document::{Block, counted};
 use crate::model::text;
@@ -10,20 +12,22 @@ use crate::model::text;
 /// Shared among the folds, which keeps a comment short however much changed.
 const ROWS: usize = 36;
 const LEAST_ROWS_IN_A_FOLD: usize = 3;
+const TIMINGS: usize = 10;
 const MOST_FOLDS: usize = 12;
 
 pub(super) fn comment(report: &Report) -> Vec<Block> {
-    let comparison = report.comparison();
+    let comparison = &report.comparison;
+    let meaning = report.study.meanings(&report.comparison);
     let mut sections: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
     for row in comparison
         .rows()
         .filter(|row| report.is_shown(&row.key) && (row.is_changed() || !comparison.is_pair()))
     {
-        let meaning = report.study.meaning(&row.key);
+        let own = meaning(&row.key);
         let is_notable =
-            || meaning.floor.is_cleared_by(row) && Measure::of([row]).clears_spread(comparison);
-        if !meaning.is_detail && (!comparison.is_pair() || is_notable()) {
-            sections.entry(meaning.section).or_default().push(row);
+            || own.floor.is_cleared_by(row) && Measure::of([row]).clears_spread(comparison);
+        if !own.is_detail && (!comparison.is_pair() || is_notable()) {
+            sections.entry(report.study.section_of(&row.key)).or_default().push(row);
         }
     }
     let mut sections: Vec<_> = sections.into_iter().collect();
@@ -37,8 +41,12 @@ pub(super) fn comment(report: &Report) -> Vec<Block> {
         .of("Counter", Order::ChangesOnly)
         .rounded()
         .limit(rows_in_a_fold)
-        .unit(|row| report.study.meaning(&row.key).unit);
+        .unit(|row| meaning(&row.key).unit);
     let mut blocks = summary::opening(report);
+    blocks.extend(times::section(report, TIMINGS).map(|own| Block::Fold {
+        summary: text!(own.title, ": ", own.summary),
+        blocks: own.blocks,
+    }));
     let more_sections = sections.len().saturating_sub(MOST_FOLDS);
     blocks.extend(sections.into_iter().take(MOST_FOLDS).map(|(title, rows)| {
         let what = if comparison.is_pair() { " moved beyond the noise" } else { "" };

@@ -1,23 +1,26 @@
 //! The full view: the summary, then every table.
 
-use super::{Order, Report, Section, key_label, summary};
-use crate::compare::Row;
-use crate::document::{Block, counted};
-use crate::model::{BASE, HEAD, Text, text};
+use std::collections::BTreeMap;
 
-const MOST_FILTERED: usize = 5000;
+use super::facts::Report;
+use super::table::{Order, Section, key_label};
+use super::{benchmarks, summary, times};
+use crate::compare::{Basis, Row};
+use crate::document::{Block, counted};
+use crate::model::{BASE, Count, HEAD, text};
 
 pub(super) fn full(report: &Report) -> Vec<Block> {
-    let mut blocks = summary::opening(report);
+    let mut blocks = summary::summary(report);
     if !report.filters.is_empty() {
-        blocks.extend(filtered_table(report));
         return blocks;
     }
-    let sections = smaller_changes(report)
-        .into_iter()
-        .chain(report.study.sections(&report.tables()))
-        .chain(possible_renames(report))
-        .chain([inputs(report)]);
+    let sections =
+        [benchmarks::section(report), times::section(report, usize::MAX), smaller_changes(report)]
+            .into_iter()
+            .flatten()
+            .chain(report.study.sections(report.tables()))
+            .chain(possible_renames(report))
+            .chain([inputs(report)]);
     for Section { title, summary, blocks: inside } in
         sections.filter(|section| !section.blocks.is_empty())
     {
@@ -26,41 +29,22 @@ pub(super) fn full(report: &Report) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn filtered_table(report: &Report) -> Vec<Block> {
-    let patterns: Vec<&str> = report.filters.iter().map(|filter| filter.text.as_str()).collect();
-    let rows = report.comparison().rows().filter(|row| report.is_shown(&row.key));
-    let table = report
-        .tables()
-        .of("Counter", Order::ChangesFirst)
-        .limit(MOST_FILTERED)
-        .unit(|row| report.study.meaning(&row.key).unit);
-    [Block::Heading(2, text!("Counters matching ", Text::names(&patterns, 10)))]
-        .into_iter()
-        .chain(table.build(rows, key_label))
-        .collect()
-}
-
 fn smaller_changes(report: &Report) -> Option<Section> {
-    let findings = &report.analysis.smaller_findings;
+    let findings = report.shown(&report.verdict.findings.smaller);
     (!findings.is_empty()).then(|| Section {
         title: "Smaller changes".into(),
         summary: text!(counted(findings.len(), "more change"), " beyond the noise"),
-        blocks: vec![Block::List(summary::finding_items(findings))],
+        blocks: vec![Block::List(summary::finding_items(&findings))],
     })
 }
 
 fn possible_renames(report: &Report) -> Option<Section> {
-    let comparison = report.comparison();
-    let pairs = &report.analysis.possible_renames;
+    let pairs = if report.comparison.is_pair() { report.possible_renames() } else { Vec::new() };
     let rows: Vec<Row> = pairs
         .iter()
         .map(|&[old, new]| {
-            let [old, new] = [old, new].map(|id| comparison.row(id));
             let mut row = Row::derived(new.key.as_str(), [old.counts[BASE], new.counts[HEAD]]);
-            row.annotate(
-                crate::compare::Basis::Raw,
-                text!("the base's count is that of ", key_label(old)),
-            );
+            row.annotate(Basis::Raw, text!("the base's count is that of ", key_label(old)));
             row
         })
         .collect();
@@ -76,20 +60,19 @@ fn possible_renames(report: &Report) -> Option<Section> {
 
 /// Files, by benchmark where there are any.
 fn inputs(report: &Report) -> Section {
-    let comparison = report.comparison();
-    let runs = [BASE, HEAD].map(|side| comparison.run(side));
-    let mut names = runs[BASE].benchmarks();
-    names.extend(runs[HEAD].benchmarks());
-    let files_of = |name: &str| {
-        runs.map(|run| {
-            run.first_repeat()
-                .find(|sample| sample.benchmark.as_deref() == Some(name))?
-                .files
-                .map(Into::into)
-        })
-    };
-    let mut rows = vec![Row::derived("", runs.map(|run| run.files().map(Into::into)))];
-    rows.extend(names.iter().map(|name| Row::derived(name, files_of(name))));
+    let comparison = &report.comparison;
+    let mut names: BTreeMap<&str, [Option<Count>; 2]> = BTreeMap::new();
+    for side in [BASE, HEAD].into_iter().filter(|&side| !comparison.run(side).is_sums()) {
+        for benchmark in comparison.run(side).benchmarks() {
+            names.entry(&benchmark.name).or_default()[side] =
+                benchmark.first().files.map(Into::into);
+        }
+    }
+    let mut rows = vec![Row::derived(
+        "",
+        [BASE, HEAD].map(|side| comparison.run(side).files().map(Into::into)),
+    )];
+    rows.extend(names.iter().map(|(name, &files)| Row::derived(name, files)));
     let label =
         |row: &Row| if row.key.as_str().is_empty() { "All files".into() } else { key_label(row) };
     Section {

@@ -1,16 +1,18 @@
 //! Release notes: a few plain sentences and one small table, for readers outside the field.
 
-use super::{Report, Total, summary};
+use super::facts::Report;
+use super::layout::Total;
+use super::summary;
 use crate::document::{Block, Figure};
-use crate::model::{BASE, HEAD, NoteKind, Text, text};
+use crate::model::{BASE, HEAD, Text, text};
 
 /// A share that moves by less than this is called about the same.
 const NOTABLE_POINTS: f64 = 0.005;
 
 pub(super) fn release_notes(report: &Report) -> Vec<Block> {
-    let comparison = report.comparison();
-    let [base, head] = [BASE, HEAD].map(|side| Text::code(&comparison.run(side).label));
-    let mut totals = report.study.totals();
+    let comparison = &report.comparison;
+    let [base, head] = [BASE, HEAD].map(|side| Text::code(&comparison.run(side).about.label));
+    let mut totals = report.totals();
     totals.retain(|total| !total.plain_label.is_empty());
 
     let mut blocks = Vec::new();
@@ -20,13 +22,15 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     } else {
         blocks.push(Block::Heading(1, text!("The work done by ", head)));
     }
+    blocks.extend(super::benchmarks::moved(report));
+    blocks.extend(super::times::summary(report));
     blocks.extend(summary::totals_table(
         report,
         totals.iter().map(|total| (total.plain_label, total)),
     ));
     blocks.push(Block::Paragraph(legend(report, &totals).into()));
-    blocks.extend(report.study.release_details(&report.analysis));
-    blocks.push(Block::Paragraph(Text::marked(report.study.vocabulary().disclaimer)));
+    blocks.extend(report.study.release_details(comparison, &report.verdict));
+    blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
     blocks.extend(summary::gates(report));
     blocks
 }
@@ -34,7 +38,7 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
 fn legend(report: &Report, totals: &[Total]) -> String {
     let has_points =
         totals.iter().any(|total| matches!(total.values, [Some(Figure::Fraction(_)), _]));
-    let columns = match (report.comparison().is_pair(), has_points) {
+    let columns = match (report.comparison.is_pair(), has_points) {
         (false, _) => "",
         (true, false) => " Base is before and head is after; Δ is their difference.",
         (true, true) => {
@@ -45,17 +49,17 @@ fn legend(report: &Report, totals: &[Total]) -> String {
 }
 
 fn story(report: &Report, totals: &[Total]) -> Text {
-    if report.analysis.drift.is_some() {
+    if report.verdict.is_of_other_work() {
         return "The two versions did not run the same work, so the differences in this table may come from the benchmarks and not from the release.".into();
     }
-    let benchmarks = report.comparison().run(HEAD).benchmarks().len();
-    let is_narrowed = report.analysis.notes.iter().any(|note| note.kind == NoteKind::Workload);
+    let benchmarks = report.comparison.benchmarks(HEAD).len();
+    let is_narrowed = report.comparison.slice().len() < report.verdict.benchmarks.len();
     let setting = match benchmarks {
         _ if is_narrowed => "On the benchmarks that both versions ran, ".to_owned(),
         0 | 1 => "On the workload measured, ".to_owned(),
         _ => format!("On the same {benchmarks} benchmarks, "),
     };
-    let notable = report.study.vocabulary().notable_change;
+    let notable = report.study.words().notable_change;
     let (mut moved, mut steady) = (Vec::new(), Vec::new());
     for total in totals {
         let [Some(base), Some(head)] = total.values else { continue };

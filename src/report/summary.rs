@@ -1,24 +1,25 @@
 //! The first screen: verdict, totals and findings.
 
-use super::{Report, Total};
-use crate::compare::{Finding, ratio};
+use super::facts::Report;
+use super::layout::Total;
+use super::table::{Order, key_label};
+use super::{benchmarks, headline, times};
+use crate::compare::ratio;
 use crate::document::{
-    Bar, Block, Cell, Chart, Column, Effect, Item, Mark, Precision, Table, Unit, counted,
+    Bar, Block, Cell, Chart, Column, Item, Mark, Precision, Table, Unit, counted,
 };
-use crate::model::{BASE, Fact, HEAD, NoteKind, Run, Text, text};
+use crate::judge::Finding;
+use crate::model::{Fact, Note, Text, text};
 
 const MOST_UNATTRIBUTED: usize = 10;
 const MOST_BREACHES: usize = 100;
+const MOST_FILTERED: usize = 5000;
 const MOST_MOVERS: usize = 12;
-
-pub(super) fn is_warning(kind: NoteKind) -> bool {
-    kind <= NoteKind::Unreliable
-}
 
 pub(super) fn summary(report: &Report) -> Vec<Block> {
     let mut blocks = opening(report);
     if !report.filters.is_empty() {
-        blocks.extend(super::full::filtered_table(report));
+        blocks.extend(filtered_table(report));
     }
     blocks
 }
@@ -26,31 +27,39 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
 /// What every view but the release notes starts with.
 pub(super) fn opening(report: &Report) -> Vec<Block> {
     let (warnings, remarks): (Vec<_>, Vec<_>) =
-        report.analysis.notes.iter().partition(|note| is_warning(note.kind));
-    let items = |notes: Vec<&crate::model::Note>, mark| {
+        report.notes.iter().partition(|note| note.kind.is_warning());
+    let items = |notes: Vec<&Note>, mark| {
         notes
             .into_iter()
             .map(move |note| Item { mark, text: note.text.clone() })
             .collect::<Vec<_>>()
     };
-    let totals = report.study.totals();
+    let totals = report.totals();
 
-    let mut blocks = vec![Block::Heading(1, title(report)), Block::Paragraph(verdict(report))];
+    let mut blocks = vec![
+        Block::Heading(1, headline::title(report)),
+        Block::Paragraph(headline::verdict(report)),
+    ];
     blocks.push(Block::List(items(warnings, Mark::Warning)));
-    blocks.push(Block::List(finding_items(&report.analysis.findings)));
-    if !report.analysis.smaller_findings.is_empty() {
-        blocks.push(Block::Paragraph(
-            format!(
-                "And {}, which the full view lists.",
-                counted(report.analysis.smaller_findings.len(), "smaller change")
-            )
-            .into(),
-        ));
+    blocks.extend(benchmarks::moved(report));
+    let findings = report.shown(&report.verdict.findings.main);
+    if !findings.is_empty() && matches!(blocks.last(), Some(Block::Table(_))) {
+        blocks.push(Block::Paragraph(Text::strong("Why:")));
     }
+    blocks.push(Block::List(finding_items(&findings)));
+    let smaller = report.shown(&report.verdict.findings.smaller).len();
+    if smaller > 0 {
+        blocks.push(Block::Paragraph(text!(
+            "And ",
+            counted(smaller, "smaller change"),
+            ", which the full view lists."
+        )));
+    }
+    blocks.extend(times::summary(report));
     blocks.extend(gates(report));
     blocks.extend(totals_table(report, totals.iter().map(|total| (total.label, total))));
     if report.filters.is_empty() {
-        blocks.extend(report.study.highlights(&report.tables()));
+        blocks.extend(report.study.highlights(report.tables()));
     }
     blocks.extend(unattributed(report));
     blocks.extend(movers(report));
@@ -59,87 +68,39 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn title(report: &Report) -> Text {
-    let labels = report.comparison().runs().iter().map(|run| Text::code(&run.label));
-    let labels = labels.reduce(|base, head| text!(base, " → ", head)).unwrap_or_default();
-    text!(report.study.vocabulary().title, ": ", labels)
-}
-
-fn verdict(report: &Report) -> Text {
-    let (comparison, analysis) = (report.comparison(), &report.analysis);
-    if !comparison.is_pair() {
-        return text!(format!("One run: {}.", extent(report, comparison.run(HEAD))));
-    }
-    let only_neutral = analysis.count(Effect::Neutral) == analysis.findings.len();
-    let nouns = [
-        (Effect::Worse, "regression"),
-        (Effect::Better, "improvement"),
-        (Effect::Mixed, "mixed change"),
-        (Effect::Neutral, if only_neutral { "change" } else { "other change" }),
-    ];
-    let counts: Vec<String> = nouns
-        .iter()
-        .filter(|&&(effect, _)| analysis.count(effect) > 0)
-        .map(|&(effect, noun)| counted(analysis.count(effect), noun))
-        .collect();
-    let result = match (counts.is_empty(), &analysis.drift) {
-        (false, _) => counts.join(", ") + ".",
-        (true, _) if !report.filters.is_empty() => {
-            "No finding among the filtered counters.".to_owned()
-        }
-        (true, None) => "No change clears the noise.".to_owned(),
-        (true, Some(_)) => "No change can be told from the difference in workload.".to_owned(),
-    };
-
-    let [base, head] = [BASE, HEAD].map(|side| extent(report, comparison.run(side)));
-    let checked = analysis.workload_checked;
-    let workload = match (
-        &analysis.drift,
-        analysis.notes.iter().any(|note| note.kind == NoteKind::Workload),
-    ) {
-        (Some(_), _) => " The sides appear not to have run the same work.".to_owned(),
-        _ if base != head || base.is_empty() => String::new(),
-        (None, false) if checked => format!(" Same workload: {base} a side."),
-        _ => format!(" Compared {base} a side."),
-    };
-    let noise = match [BASE, HEAD].map(|side| comparison.run(side).repeats()) {
-        [1, 1] => String::new(),
-        [base, head] if base == head => format!(" Noise measured over {base} runs a side."),
-        [base, head] => format!(
-            " Noise measured over {} of the base and {head} of the head.",
-            counted(base, "run")
-        ),
-    };
-    text!(Text::strong(result), workload, noise)
-}
-
-/// `15 benchmarks, 30 dumps`.
-fn extent(report: &Report, run: &Run) -> String {
-    let benchmarks = Some(run.benchmarks().len())
-        .filter(|&count| count > 0)
-        .map(|count| counted(count, "benchmark"));
-    let files = run.files().map(|files| counted(files, report.study.vocabulary().file));
-    benchmarks.into_iter().chain(files).collect::<Vec<_>>().join(", ")
+fn filtered_table(report: &Report) -> Vec<Block> {
+    let patterns: Vec<&str> = report.filters.iter().map(|filter| filter.text.as_str()).collect();
+    let rows = report.comparison.rows().filter(|row| report.is_shown(&row.key));
+    let meaning = report.study.meanings(&report.comparison);
+    let table = report
+        .tables()
+        .of("Counter", Order::ChangesFirst)
+        .limit(MOST_FILTERED)
+        .unit(|row| meaning(&row.key).unit);
+    [Block::Heading(2, text!("Counters matching ", Text::names(&patterns, 10)))]
+        .into_iter()
+        .chain(table.build(rows, key_label))
+        .collect()
 }
 
 /// Who was compared.
 fn sides<'a>(report: &'a Report) -> impl Iterator<Item = Item> + 'a {
-    let comparison = report.comparison();
+    let comparison = &report.comparison;
     comparison.runs().iter().enumerate().map(move |(side, run)| {
         let fact =
             |lead: &'static str, name| run.fact(name).map(|value| text!(lead, Text::code(value)));
-        let versions = match run.versions.as_slice() {
-            [version] => Some(text!(
-                report.study.vocabulary().product,
-                " ",
-                Text::code(version),
-                " counters"
-            )),
+        let versions = match run.about.versions.as_slice() {
+            [version] => {
+                Some(text!(report.study.words().product, " ", Text::code(version), " counters"))
+            }
             _ => None,
         };
-        let extent = Some(extent(report, run)).filter(|extent| !extent.is_empty()).map(Text::from);
+        let extent = Some(headline::extent(report, side))
+            .filter(|extent| !extent.is_empty())
+            .map(Text::from);
         let facts = [
-            fact("commit ", Fact::COMMIT),
+            fact("commit ", Fact::COMMIT)
+                .filter(|_| run.fact(Fact::COMMIT) != Some(&run.about.label)),
             fact("fork ", Fact::FORK),
             fact("built as ", Fact::RELEASE),
             fact("with ", Fact::BUILD_FLAGS),
@@ -149,7 +110,7 @@ fn sides<'a>(report: &'a Report) -> impl Iterator<Item = Item> + 'a {
         let line = facts
             .into_iter()
             .flatten()
-            .fold(Text::code(&run.label), |line, fact| text!(line, ", ", fact));
+            .fold(Text::code(&run.about.label), |line, fact| text!(line, ", ", fact));
         Item { mark: Mark::Plain, text: comparison.about(side, line.then(".")) }
     })
 }
@@ -164,7 +125,7 @@ pub(super) fn totals_table<'a>(
         });
         let label = Cell::Text(label.into());
         match total.values {
-            _ if !report.comparison().is_pair() => vec![label, head],
+            _ if !report.comparison.is_pair() => vec![label, head],
             [Some(from), Some(to)] => {
                 let quotient = ratio([from.as_f64(), to.as_f64()])
                     .map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, None));
@@ -179,7 +140,7 @@ pub(super) fn totals_table<'a>(
     (!rows.is_empty()).then(|| Block::Table(Table { columns, rows, ..Table::default() }))
 }
 
-pub(super) fn finding_items(findings: &[Finding]) -> Vec<Item> {
+pub(super) fn finding_items(findings: &[&Finding]) -> Vec<Item> {
     findings
         .iter()
         .map(|finding| Item { mark: Mark::Effect(finding.effect), text: finding.sentence.clone() })
@@ -187,11 +148,11 @@ pub(super) fn finding_items(findings: &[Finding]) -> Vec<Item> {
 }
 
 fn unattributed(report: &Report) -> Vec<Block> {
-    let all = &report.analysis.unattributed;
+    let all = report.shown(&report.verdict.findings.unattributed);
     if all.is_empty() {
         return Vec::new();
     }
-    let items = |findings: &[Finding]| {
+    let items = |findings: &[&Finding]| {
         Block::List(
             findings
                 .iter()
@@ -236,25 +197,37 @@ pub(super) fn gates(report: &Report) -> Vec<Block> {
             gates.breaches.len() - MOST_BREACHES
         ))
     });
-    let items = breaches
-        .chain(more)
-        .chain(gates.undecided.iter().cloned())
-        .map(|text| Item { mark: Mark::Warning, text });
+    let undecided = gates.undecided.iter().map(|open| {
+        // The reasons that stand among the warnings need not be said twice.
+        let unsaid = open
+            .reasons
+            .iter()
+            .filter(|&reason| report.notes.iter().all(|note| note.text != *reason));
+        unsaid.fold(text!(Text::code(&open.rule), " cannot be decided."), |all, reason| {
+            text!(all, " ", reason.clone())
+        })
+    });
+    let items =
+        breaches.chain(more).chain(undecided).map(|text| Item { mark: Mark::Warning, text });
     vec![Block::Paragraph(Text::strong(outcome)), Block::List(items.collect())]
 }
 
 /// The bars of one chart share a scale, so each unit gets its own.
 fn movers(report: &Report) -> impl Iterator<Item = Block> {
-    let mut signals: Vec<_> =
-        report.analysis.findings.iter().flat_map(|finding| &finding.signals).collect();
-    signals.sort_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
+    let mut changes: Vec<_> = report
+        .shown(&report.verdict.findings.main)
+        .into_iter()
+        .flat_map(|finding| &finding.changes)
+        .collect();
+    let size = |[base, head]: [f64; 2]| (head - base).abs();
+    changes.sort_by(|a, b| size(b.values).total_cmp(&size(a.values)));
     [Unit::Count, Unit::Nanoseconds, Unit::Bytes].into_iter().filter_map(move |unit| {
         let bars: Vec<Bar> =
-            (signals.iter().filter(|signal| signal.unit == unit).take(MOST_MOVERS))
-                .map(|signal| Bar {
-                    label: signal.subject.clone().capitalized(),
-                    values: signal.values.map(Some),
-                    effect: Some(signal.effect()),
+            (changes.iter().filter(|change| change.unit == unit).take(MOST_MOVERS))
+                .map(|change| Bar {
+                    label: change.subject.clone().capitalized(),
+                    values: change.values.map(Some),
+                    effect: Some(change.effect),
                 })
                 .collect();
         (!bars.is_empty())

@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use crate::compare::{Analysis, Comparison, Row, ratio};
+use crate::compare::{Comparison, Row, RowId, ratio};
 use crate::document::{Bar, Block, Cell, Chart, Column, Figure, Precision, Table, Unit, counted};
-use crate::model::{BASE, Count, HEAD, Text, as_float, text};
+use crate::model::{BASE, Count, Effect, HEAD, Map, Text, as_float, text};
 
 /// Makes the tables of one report.
 #[derive(Clone, Copy)]
 pub struct Tables<'a> {
-    pub comparison: &'a Comparison,
-    analysis: &'a Analysis,
+    pub comparison: &'a Comparison<'a>,
+    marks: &'a Map<RowId, Effect>,
 }
 
 /// A heading and a fold of the full view.
@@ -51,8 +51,8 @@ pub struct CounterTable<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(comparison: &'a Comparison, analysis: &'a Analysis) -> Self {
-        Self { comparison, analysis }
+    pub fn new(comparison: &'a Comparison, marks: &'a Map<RowId, Effect>) -> Self {
+        Self { comparison, marks }
     }
 
     /// Starts a table whose first column is headed `subject`.
@@ -288,7 +288,7 @@ impl<'a> CounterTable<'a> {
             return cells;
         }
         let [delta, quotient] = row.comparable().map_or([Cell::Missing, Cell::Missing], |counts| {
-            let effect = self.tables.analysis.effects.get(&row.id).copied();
+            let effect = self.tables.marks.get(&row.id).copied();
             let quotient =
                 ratio(counts.map(as_float)).map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, effect));
             [
@@ -299,4 +299,14 @@ impl<'a> CounterTable<'a> {
         cells.extend([base, head, delta, quotient]);
         cells
     }
+}
+
+/// Labels a row with its key.
+pub fn key_label(row: &Row) -> Text {
+    Text::code(row.key.as_str())
+}
+
+/// Labels a row with the first index of its key.
+pub fn index_label(row: &Row) -> Text {
+    Text::code(row.key.index())
 }

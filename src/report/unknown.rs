@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Order, Section, Tables, key_label};
+use super::table::{Order, Section, Tables, key_label};
 use crate::compare::Row;
 use crate::document::{Block, Figure, counted};
 use crate::model::{Count, Shape, Text, text};

@@ -64,6 +64,11 @@ fn every_example_runs() {
         for name in ["main.pystats", "branch.pystats"] {
             stdout(&["convert", V3_13, "-o", &scratch.path(name)]);
         }
+        scratch.write("main.json", crate::timings::pyperf(&[("nbody", 1.0)]));
+        scratch.write(
+            "branch.json.gz",
+            crate::reading::gzip(crate::timings::pyperf(&[("nbody", 1.1)]).as_bytes()),
+        );
         for name in ["base.log", "head.log"] {
             symlink(repository().join("golden/logs/stm/c8-calmer.log"), scratch.path(name))
                 .unwrap();

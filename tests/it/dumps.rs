@@ -92,3 +92,22 @@ pub fn total(report: &Value, name: &str) -> [Option<f64>; 2] {
         report["totals"].as_array().unwrap().iter().find(|total| total["name"] == name).unwrap();
     ["base", "head"].map(|side| total[side].as_f64())
 }
+
+/// A dump in which the chosen counters are multiplied.
+pub fn multiplied(text: &str, factor: f64, is_chosen: impl Fn(&str) -> bool) -> String {
+    let line = |(key, count)| {
+        format!(
+            "{key}: {}\n",
+            if is_chosen(key) && !key.ends_with("specializable") {
+                (count as f64 * factor).round() as u64
+            } else {
+                count
+            }
+        )
+    };
+    lines(text).map(line).collect()
+}
+
+pub fn planted(set: &str) -> String {
+    format!("golden/planted/{set}")
+}

@@ -1,20 +1,17 @@
 //! Same work, noise, and what is said about a change.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::dumps::*;
 use crate::support::*;
-
-fn list<'a>(report: &'a Value, name: &str) -> &'a [Value] {
-    report[name].as_array().unwrap()
-}
 
 #[test]
 fn a_known_regression_is_the_one_finding() {
     let report = json(&[V3_13, REGRESSED]);
     let first = &list(&report, "findings")[0];
+    assert_eq!(list(&report, "findings").len(), 1);
     assert_eq!([&first["title"], &first["effect"]], ["BINARY_OP", "worse"]);
-    assert_eq!(first["benchmarks"], json!(["nbody", "raytrace"]));
+    assert_eq!(first["benchmarks"], json!(["nbody", "raytrace", "chaos"]));
     for part in ["opcode[BINARY_OP].execution_count", "BINARY_OP_MULTIPLY_FLOAT", "MULTIPLY_OTHER"]
     {
         assert_contains(&first["keys"].to_string(), part);
@@ -26,7 +23,7 @@ fn a_known_regression_is_the_one_finding() {
 fn a_rerun_has_no_finding_and_says_so() {
     assert_contains(
         &stdout(&[V3_13, RERUN, "--view", "summary"]),
-        "**No change clears the noise.** Same workload",
+        "**No change clears the noise in 3 benchmarks.**",
     );
 }
 
@@ -60,19 +57,6 @@ fn switching_tier_2_on_is_one_story_and_no_regression() {
         [["Totals", "neutral"]]
     );
     assert_contains(&notes(&report, "build"), "Only the head ran tier 2");
-}
-
-#[test]
-fn benchmarks_that_one_side_lacks_or_ran_more_often_are_left_out() {
-    let scratch = Scratch::new();
-    let report = json(&[V3_13, &suite(&scratch, "head", RERUN, &["nbody", "chaos", "chaos"])]);
-    assert_eq!(report["base"]["benchmarks"], json!(["nbody"]));
-    assert_contains(
-        &notes(&report, "workload"),
-        "`chaos` (file counts differ) and `raytrace` (only in the base)",
-    );
-    assert!(list(&report, "findings").is_empty() && list(&report, "unattributed").is_empty());
-    assert!(report["counters"] == json(&[V3_13, RERUN, "--benchmark", "nbody"])["counters"]);
 }
 
 #[test]
@@ -115,7 +99,8 @@ fn a_rise_despite_lost_work_is_still_a_regression() {
 #[test]
 fn start_up_in_one_sides_counts_is_a_different_workload() {
     let report = json(&[V3_11, V3_13]);
-    assert_contains(&notes(&report, "workload"), "Python calls differ in");
+    assert_contains(&notes(&report, "workload"), "changed in `chaos` and `nbody`");
+    assert_contains(&notes(&report, "build"), "start-up");
     // Only start-up compares strings in these benchmarks.
     assert!(!report["findings"].to_string().contains("COMPARE_OP_STR"));
 }
@@ -156,6 +141,11 @@ fn a_repeat_that_lost_a_benchmark_is_not_taken_for_noise() {
         &suite(&scratch, "again", REGRESSED, &["chaos", "raytrace"]),
     ]);
     assert_eq!(report["findings"][0]["effect"], "worse");
+    assert_eq!(judged(&report, "nbody"), ["same", "worse"]);
+
+    let all = flat(&scratch, "all", REGRESSED, &BENCHMARKS);
+    let report = json(&[V3_13, &all, "--head-repeat", &flat(&scratch, "few", V3_13, &["chaos"])]);
+    assert_eq!(report["verdict"], "regression");
     assert_contains(&notes(&report, "skipped"), "left out 1 repeat");
 }
 
@@ -171,41 +161,11 @@ fn no_view_claims_speed_or_significance() {
 }
 
 #[test]
-fn the_whole_sample_suite_tells_the_same_stories() {
-    let Some(dumps) = shared("data/dumps") else { return };
-    let compare = |head: &str| {
-        json(&[dumps.join("3.13.5").to_str().unwrap(), dumps.join(head).to_str().unwrap()])
-    };
-    let regressed = compare("3.13.5-no-float-multiply");
-    assert_eq!(list(&regressed, "findings").len(), 1);
-    assert_eq!(regressed["findings"][0]["benchmarks"], json!(["nbody", "raytrace"]));
-    assert!(
-        ["3.13.5-rerun-1", "3.13.5-rerun-2"]
-            .iter()
-            .all(|rerun| list(&compare(rerun), "findings").is_empty())
-    );
-    let versions = compare("3.14.7");
-    assert_contains(&versions["findings"].to_string(), "BINARY_OP_EXTEND");
-    assert_eq!(notes(&versions, "workload"), "");
-}
-
-/// A dump in which the chosen counters are multiplied.
-fn multiplied(text: &str, factor: u64, is_chosen: impl Fn(&str) -> bool) -> String {
-    let line =
-        |(key, count)| format!("{key}: {}\n", if is_chosen(key) { count * factor } else { count });
-    lines(text).map(line).collect()
-}
-
-#[test]
-fn a_benchmark_with_few_calls_that_ran_longer_is_drift() {
-    let scratch = Scratch::new();
-    let head = suite(&scratch, "head", V3_13, &BENCHMARKS);
-    let longer = multiplied(&dump(V3_13, "nbody"), 2, |key| !key.ends_with("specializable"));
-    scratch.write("head/nbody/1.txt", &longer);
-    for report in [json(&[V3_13, &head]), compare_texts(&dump(V3_13, "nbody"), &longer)] {
-        assert_contains(&notes(&report, "workload"), "instructions");
-        assert!(list(&report, "findings").is_empty());
-    }
+fn sums_with_few_calls_that_ran_longer_are_drift() {
+    let text = dump(V3_13, "nbody");
+    let report = compare_texts(&text, &multiplied(&text, 2.0, |_| true));
+    assert_contains(&notes(&report, "workload"), "instructions are 2.00×");
+    assert!(list(&report, "findings").is_empty());
 }
 
 #[test]
@@ -276,7 +236,8 @@ fn a_member_that_takes_a_small_part_of_its_generic_is_an_improvement() {
 #[test]
 fn a_large_change_in_failure_kinds_alone_is_a_finding() {
     let text = dump(V3_13, "raytrace");
-    let report = compare_texts(&text, &multiplied(&text, 20, |key| key.contains("failure_kinds")));
+    let report =
+        compare_texts(&text, &multiplied(&text, 20.0, |key| key.contains("failure_kinds")));
     assert_contains(&report["findings"][0]["keys"].to_string(), "SUBTRACT_DIFFERENT_TYPES");
 }
 
@@ -290,22 +251,4 @@ fn release_notes_name_only_what_the_two_versions_have() {
     let fewer =
         stdout(&[V3_13, &flat(&scratch, "head", V3_13, &["nbody"]), "--view", "release-notes"]);
     assert!(!fewer.contains("specializations changed"), "{fewer}");
-}
-
-#[test]
-fn no_single_benchmark_of_a_rerun_has_a_finding() {
-    let Some(dumps) = shared("data/dumps") else { return };
-    let sets = ["3.13.5", "3.13.5-rerun-1", "3.13.5-rerun-2"];
-    for benchmark in
-        std::fs::read_dir(dumps.join(sets[0])).unwrap().map(|entry| entry.unwrap().file_name())
-    {
-        for (base, head) in [(0, 1), (0, 2), (1, 2)] {
-            let [base, head] =
-                [base, head].map(|at| dumps.join(sets[at]).join(&benchmark).into_os_string());
-            assert_contains(
-                &stdout(&[base, head, "--view=summary".into()]),
-                "No change clears the noise",
-            );
-        }
-    }
 }

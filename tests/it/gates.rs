@@ -28,10 +28,10 @@ fn rules_compare_the_change_with_their_limit() {
     ] {
         assert_eq!(gate(V3_13, REGRESSED, &format!("{key} {limit}")).status, status, "{limit}");
     }
-    assert_eq!(
-        gate(V3_13, V3_14, "Object increfs < -1").status,
-        gate(V3_13, V3_14, "object.increfs < -1").status
-    );
+    let rise = printed_sums(V3_14)["Object mortal increfs"] - printed_sums(V3_13)["Object increfs"];
+    for (limit, status) in [(rise - 1, 1), (rise, 0)] {
+        assert_eq!(gate(V3_13, V3_14, &format!("Object increfs > +{limit}")).status, status);
+    }
 }
 
 #[test]
@@ -82,4 +82,112 @@ fn a_filter_does_not_hide_a_breach() {
 #[test]
 fn a_change_of_vocabulary_breaches_no_wildcard_rule() {
     assert_eq!(gate(V3_13, V3_14, "opcode[LOAD_FAST*].execution_count > +10%").status, 0);
+}
+
+#[test]
+fn missing_benchmarks_leave_every_rule_undecided_unless_they_are_left_out_on_purpose() {
+    let scratch = Scratch::new();
+    let head = suite(&scratch, "head", RERUN, &["nbody"]);
+    for rule in ["regression", "object.allocations > +5%"] {
+        let undecided = gate(V3_13, &head, rule);
+        assert_eq!(undecided.status, 2);
+        assert_contains(&undecided.stderr, "no counts for `chaos` and `raytrace`");
+        assert_contains(&undecided.stdout, "Gate undecided");
+        assert_eq!(run(&[V3_13, &head, "--fail-on", rule, "--assume-same-workload"]).status, 2);
+        assert_eq!(run(&[V3_13, &head, "--fail-on", rule, "--benchmark", "nbody"]).status, 0);
+    }
+    assert_eq!(gate_status(&[&head, V3_13]), 0);
+    assert_eq!(gate_status(&[V3_13, &suite(&scratch, "worse", REGRESSED, &["nbody"])]), 1);
+}
+
+#[test]
+fn the_heads_dumps_as_a_repeat_of_the_base_are_no_noise() {
+    let scratch = Scratch::new();
+    let sums = [("base", V3_13), ("head", REGRESSED)]
+        .map(|(name, set)| flat(&scratch, name, set, &BENCHMARKS));
+    for [base, head] in [[V3_13, REGRESSED], [&sums[0], &sums[1]]] {
+        for rule in ["regression", "opcode[*].execution_count > +10%"] {
+            let finished = run(&[base, head, "--base-repeat", head, "--fail-on", rule]);
+            assert_eq!(finished.status, 2, "{rule}");
+            assert_contains(&finished.stderr, "to be runs of one build");
+        }
+        assert_eq!(gate_status(&[base, base, "--head-repeat", head]), 2);
+    }
+}
+
+#[test]
+fn a_benchmark_swapped_for_a_tiny_one_in_sums_is_no_improvement() {
+    let scratch = Scratch::new();
+    let base = flat(&scratch, "base", V3_13, &BENCHMARKS);
+    let head = flat(&scratch, "head", V3_13, &BENCHMARKS);
+    scratch.write("head/1.txt", dump(&planted("base"), "logging"));
+    for sides in [[&*base, &*head], [&*head, &*base]] {
+        let report = json(&sides);
+        assert_eq!(report["verdict"], "undecided");
+        assert!(list(&report, "findings").iter().all(|finding| finding["effect"] == "neutral"));
+    }
+    assert!(!stdout(&[&base, &base]).contains("Same workload"));
+}
+
+#[test]
+fn sums_of_different_benchmarks_are_never_compared() {
+    let scratch = Scratch::new();
+    let base = suite(&scratch, "base", V3_13, &["chaos", "nbody"]);
+    let report = json(&[&base, &planted("base")]);
+    assert_eq!((&report["verdict"], list(&report, "counters").len()), (&"undecided".into(), 0));
+    assert_eq!(gate_status(&[&base, &planted("base")]), 2);
+}
+
+#[test]
+fn a_noisy_counter_has_a_wide_floor_and_not_an_infinite_one() {
+    let scratch = Scratch::new();
+    let status = |factor| {
+        for name in BENCHMARKS {
+            let text = multiplied(&dump(V3_13, name), factor, |key| {
+                key.contains("cache") && key.ends_with("misses")
+            });
+            scratch.write(&format!("head/{name}/0.txt"), text);
+        }
+        gate(V3_13, &scratch.path("head"), "object.type_cache_*misses > +10%").status
+    };
+    assert_eq!([3.0, 40_000.0].map(status), [0, 1]);
+}
+
+#[test]
+fn a_counter_that_is_zero_on_both_sides_passes_if_its_instruction_exists() {
+    let status = |key: &str| gate(V3_13, RERUN, &format!("{key} > +10%")).status;
+    for key in [
+        "opcode[MATCH_CLASS].execution_count",
+        "opcode[SEND_GEN].specialization.miss",
+        "opcode[MATCH_*].execution_count",
+        "opcode[SEND].pair_count[MATCH_KEYS]",
+        "opcode[BINARY_OP].specialization.failure_kinds[MATRIX_MULTIPLY]",
+    ] {
+        assert!(!printed_sums(V3_13).contains_key(key));
+        assert_eq!(status(key), 0, "{key}");
+    }
+    // A typo, and an instruction of a later version.
+    for key in ["opcode[MATCH_CLAS].execution_count", "opcode[BINARY_OP_EXTEND].execution_count"] {
+        assert_eq!(status(key), 2, "{key}");
+    }
+}
+
+#[test]
+fn a_rule_is_judged_per_process_and_per_loop() {
+    let args = [&planted("base"), &planted("loops-more"), "--benchmark", "deltablue"];
+    assert_eq!(run(&[&args[..], &["--fail-on", "call.frames_pushed > +1%"]].concat()).status, 0);
+    assert_eq!(
+        run(&[&args[..], &["--fail-on", "call.frames_pushed > +1%", "--assume-same-workload"]]
+            .concat())
+        .status,
+        1
+    );
+}
+
+#[test]
+fn regression_does_not_pass_on_counters_that_it_cannot_judge() {
+    let scratch = Scratch::new();
+    let unknown = scratch.write("a.txt", "import.cache_hits: 90000\n");
+    assert_eq!(gate_status(&[&unknown, &unknown]), 2);
+    assert_eq!(gate_status(&[V3_13_TIER2, V3_13]), 2);
 }

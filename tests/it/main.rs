@@ -2,6 +2,7 @@
 
 mod aligning;
 mod bad_input;
+mod benchmarks;
 mod comment;
 mod docs;
 mod dumps;
@@ -14,11 +15,13 @@ mod outputs;
 mod peer;
 mod printer;
 mod properties;
-mod published;
 mod reading;
 mod record;
+mod results;
 mod screens;
+mod shared;
 mod snapshots;
 mod stm;
 mod support;
+mod timings;
 mod unknown_counters;

@@ -57,6 +57,30 @@ fn a_snapshot_of_format_1_opens_whole() {
     assert_eq!(run["benchmarks"], serde_json::json!(BENCHMARKS));
 }
 
+/// Nor is this one. It holds two dumps of `logging`, a repeat and the timings of a result folder.
+#[test]
+fn a_snapshot_of_format_2_opens_whole() {
+    let stored = "golden/snapshots/format-2.pystats";
+    let report = json(&[stored, crate::results::FIRST]);
+    assert_eq!(
+        (&report["base"]["label"], &report["base"]["repeats"]),
+        (&"stored".into(), &2.into())
+    );
+    let frames = |name| {
+        lines(&dump(&planted("base"), name)).find(|line| line.0 == "Frames pushed").unwrap().1
+    };
+    assert_eq!(
+        counts(&report, "call.frames_pushed")[0],
+        Some(2 * frames("logging") + frames("deltablue"))
+    );
+    let timings = list(&report["timings"], "rows");
+    assert!(timings.len() == 5 && timings.iter().all(|row| row["ratio"] == 1.0));
+
+    // Only the range of its two processes shows that a change this small is real.
+    let slight = json(&[stored, &planted("logging-no-level-cache"), "--benchmark", "logging"]);
+    assert_eq!(judged(&slight, "logging"), ["same", "worse"]);
+}
+
 #[test]
 fn an_edited_snapshot_opens_and_a_damaged_one_is_refused() {
     let scratch = Scratch::new();
@@ -67,7 +91,7 @@ fn an_edited_snapshot_opens_and_a_damaged_one_is_refused() {
     let damaged = [
         (text.replace("@end\n", ""), "cut off"),
         (text.repeat(2), "follows `@end`"),
-        (text.replacen("snapshot 1", "snapshot 2", 1), "upgrade"),
+        (text.replacen("snapshot 1", "snapshot 3", 1), "upgrade"),
         (
             text.replacen("call.frames_pushed: ", "call.frames_pushed: -", 1),
             "not a line of a snapshot",

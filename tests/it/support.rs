@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -58,6 +58,32 @@ pub fn json(args: &[&str]) -> Value {
     serde_json::from_str(&stdout(&[args, &["--format", "json"]].concat())).unwrap()
 }
 
+/// The entries of one of a JSON report's lists.
+#[track_caller]
+pub fn list<'a>(report: &'a Value, name: &str) -> &'a [Value] {
+    report[name].as_array().unwrap()
+}
+
+/// One entry of a JSON report's `by_benchmark`.
+#[track_caller]
+pub fn benchmark<'a>(report: &'a Value, name: &str) -> &'a Value {
+    list(report, "by_benchmark")
+        .iter()
+        .find(|own| own["name"] == name)
+        .unwrap_or_else(|| panic!("no {name}"))
+}
+
+/// A benchmark's workload and effect.
+#[track_caller]
+pub fn judged<'a>(report: &'a Value, name: &str) -> [&'a str; 2] {
+    ["workload", "effect"].map(|field| benchmark(report, name)[field].as_str().unwrap())
+}
+
+/// The exit status under `--fail-on regression`.
+pub fn gate_status(args: &[&str]) -> i32 {
+    run(&[args, &["--view", "summary", "--fail-on", "regression"]].concat()).status
+}
+
 /// One entry of a JSON report's `counters`.
 #[track_caller]
 pub fn counter<'a>(report: &'a Value, key: &str) -> &'a Value {
@@ -72,17 +98,6 @@ pub fn assert_contains(text: &str, part: &str) {
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
-/// A file or folder of the data that lies beside the repository, if it is there.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = repository().join("../shared").join(path);
-    if !path.exists() {
-        // Unlike `eprintln!`, this is not captured.
-        let message = format!("skipped: {} is absent\n", path.display());
-        std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes()).unwrap();
-    }
-    path.exists().then_some(path)
 }
 
 /// Compares with `golden/reports/NAME`, or writes it if `UPDATE_GOLDEN` is set.

@@ -4,21 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::{self, group};
 use super::variables;
-use crate::compare::{Basis, Comparison};
-use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Text, text};
+use crate::compare::{Basis, Comparison, rekey};
+use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Text, text};
 use crate::report::Tables;
 
 /// Profiles differ for that reason alone once the sides' shares of unnamed stacks differ this much.
 const UNNAMED_GAP: f64 = 0.25;
 
 /// Gives the base's libraries and threads the head's names, where only a version tells them apart.
-pub fn match_names(base: &mut Run, head: &Run) -> Option<Note> {
+pub fn match_names(base: &mut [Key], head: &[Key]) -> Option<Note> {
     let mut pairs = BTreeSet::new();
     for groups in [["library", "function"].as_slice(), &["thread"]] {
         let is_named = |key: &Key| groups.contains(&group(key));
-        let [old, new] = [&*base, head].map(|run| {
+        let [old, new] = [&*base, head].map(|keys| {
             let mut by_stem: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-            for key in run.keys.iter().filter(|key| is_named(key)) {
+            for key in keys.iter().filter(|key| is_named(key)) {
                 by_stem.entry(stem(key.index())).or_default().insert(key.index().to_owned());
             }
             by_stem.retain(|_, names| names.len() == 1);
@@ -28,7 +28,7 @@ pub fn match_names(base: &mut Run, head: &Run) -> Option<Note> {
             .filter_map(|(stem, old)| Some((&**old.first()?, &**new.get(stem)?.first()?)))
             .filter(|(old, new)| old != new)
             .collect();
-        base.rekey(|key| {
+        rekey(base, |key| {
             let name = renames.get(key.index()).filter(|_| is_named(key))?;
             Some(key.with_indexes([name, key.indexes()[1]]))
         });

@@ -71,3 +71,6 @@ pub fn group(key: &Key) -> &str {
     let stem = key.as_str().split_once('[').and_then(|(stem, _)| stem.strip_prefix("gimp."));
     stem.unwrap_or_default()
 }
+
+/// How the note on an unfinished log starts. Stored snapshots hold it.
+pub const UNFINISHED: &str = "a log is unfinished";

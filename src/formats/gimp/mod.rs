@@ -2,6 +2,7 @@
 
 mod align;
 mod deduction;
+mod figures;
 mod keys;
 mod profile;
 mod records;
@@ -20,7 +21,7 @@ use std::path::Path;
 pub use deduction::{DeducedLog, Deduction};
 pub use records::Ending;
 
-use super::Format;
+use super::format::Format;
 use crate::input::{FileKind, InputError, Piece, Problem, Reader, Scope, Source, limits};
 use crate::model::Run;
 use crate::report::Study;
@@ -57,12 +58,12 @@ impl FileKind for Gimp {
 impl Format for Gimp {
     fn complete(&self, run: &mut Run, _source: Option<&Path>) -> Result<(), InputError> {
         // Each log of a folder makes the same remarks.
-        run.notes.sort();
-        run.notes.dedup();
+        run.about.notes.sort();
+        run.about.notes.dedup();
         Ok(())
     }
 
-    fn study(&self, runs: Vec<Run>) -> Box<dyn Study> {
+    fn align<'a>(&self, runs: &[&'a Run]) -> Box<dyn Study + 'a> {
         Box::new(study::GimpStudy::new(runs))
     }
 }

@@ -11,7 +11,7 @@ use super::stacks::Stacks;
 use super::variables::Variables;
 use super::{check_distinct, keys, spool_problem};
 use crate::input::{Problem, limits};
-use crate::model::{Count, Fact, Key, Map, Note, NoteKind, Run, Set};
+use crate::model::{About, Count, Fact, Key, Map, Note, NoteKind, Run, Set};
 
 /// Markers with further texts are only counted.
 const MOST_MARKER_TEXTS: usize = 200;
@@ -73,14 +73,16 @@ pub fn reduce(content: &mut dyn Read, rule: Deduction) -> Result<Run, Problem> {
         .chain(profile.counters())
         .chain(variables.counters())
         .chain(markers.counters());
-    let mut run = Run::of(Some(1), counters);
-    run.compact();
-    if run.keys.len() > limits::DISTINCT_KEYS {
+    let about = About {
+        provenance,
+        tables: [(keys::VARIABLE_TYPES.into(), variables.types.clone().into())].into(),
+        notes: notes(ending, timeline, !thread_names.is_empty()),
+        ..About::default()
+    };
+    let run = Run::of(about, Some(1), counters);
+    if run.keys().len() > limits::DISTINCT_KEYS {
         return Err(Problem::too_many_keys());
     }
-    run.provenance = provenance;
-    run.tables.insert(keys::VARIABLE_TYPES.into(), variables.types);
-    run.notes = notes(ending, timeline, !thread_names.is_empty());
     Ok(run)
 }
 

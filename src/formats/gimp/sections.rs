@@ -1,9 +1,9 @@
 //! The sections of the full view.
 
+use super::figures;
 use super::keys::{self, Timed, group};
-use super::study::GimpStudy;
 use super::variables::{LOGS, STATISTICS};
-use crate::compare::Row;
+use crate::compare::{Comparison, Row};
 use crate::document::{Block, Cell, Column, Figure, Table, Unit};
 use crate::model::{BASE, HEAD, Key, Shape, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
@@ -47,8 +47,8 @@ pub fn title_of(key: &Key) -> &'static str {
     }
 }
 
-pub fn all(study: &GimpStudy, tables: Tables) -> Vec<Section> {
-    let sheet = Sheet { study, tables };
+pub fn all(comparison: &Comparison, tables: Tables) -> Vec<Section> {
+    let sheet = Sheet { comparison, tables };
     let mut sections = vec![sheet.times(THREADS, ["Thread", "thread"], keys::THREAD)];
     sections
         .extend(LIBRARIES.map(|(title, keys)| sheet.times(title, ["Library", "library"], keys)));
@@ -59,8 +59,7 @@ pub fn all(study: &GimpStudy, tables: Tables) -> Vec<Section> {
 }
 
 /// For one run: the libraries in which most time is spent.
-pub fn busiest_libraries(study: &GimpStudy, tables: Tables) -> Vec<Block> {
-    let comparison = &study.comparison;
+pub fn busiest_libraries(comparison: &Comparison, tables: Tables) -> Vec<Block> {
     let rows = comparison
         .shaped(keys::LIBRARY_EXCLUSIVE.time)
         .filter(|row| !comparison.is_pair() && row.counts[HEAD] > Some(0));
@@ -69,7 +68,7 @@ pub fn busiest_libraries(study: &GimpStudy, tables: Tables) -> Vec<Block> {
 }
 
 struct Sheet<'a> {
-    study: &'a GimpStudy,
+    comparison: &'a Comparison<'a>,
     tables: Tables<'a>,
 }
 
@@ -80,9 +79,10 @@ impl Sheet<'_> {
         [subject, noun]: [&'static str; 2],
         keys: Timed,
     ) -> Section {
-        let comparison = &self.study.comparison;
-        let counts =
-            |pattern, row: &Row| self.study.raw(keys::fill(pattern, row.key.indexes()).as_str());
+        let comparison = self.comparison;
+        let counts = |pattern, row: &Row| {
+            figures::raw(self.comparison, keys::fill(pattern, row.key.indexes()).as_str())
+        };
         let is_thread = keys == keys::THREAD;
         let rows: Vec<&Row> = (comparison.shaped(keys.time))
             .filter(|row| {
@@ -119,9 +119,10 @@ impl Sheet<'_> {
     }
 
     fn variables(&self) -> Section {
-        let mut variables: Vec<_> = (self.study.comparison.shaped(LOGS))
+        let mut variables: Vec<_> = (self.comparison.shaped(LOGS))
             .map(|row| {
-                let figures = STATISTICS.map(|name| self.study.statistic(row.key.index(), name));
+                let figures = STATISTICS
+                    .map(|name| figures::statistic(self.comparison, row.key.index(), name));
                 let shown = figures.map(|sides| sides.map(|figure| figure.map(Figure::rounded)));
                 let is_steady = shown.iter().all(|sides| sides[BASE] == sides[HEAD]);
                 (is_steady, row.key.index(), shown)
@@ -131,7 +132,7 @@ impl Sheet<'_> {
         let changed = variables.iter().filter(|(is_steady, ..)| !is_steady).count();
         let summary = self.tables.tally_of(changed, variables.len(), "variable");
         let row = |(_, name, shown): (_, &str, [_; 4])| {
-            let unit = match self.study.type_of(name) {
+            let unit = match figures::type_of(self.comparison, name) {
                 Some("rate-of-change") => ", a second",
                 Some("int-ratio") => ", as the share of the first",
                 _ => "",
@@ -149,7 +150,7 @@ impl Sheet<'_> {
     }
 
     fn markers(&self) -> Section {
-        let rows = self.study.comparison.shaped(keys::MARKER);
+        let rows = self.comparison.shaped(keys::MARKER);
         Section {
             title: MARKERS.into(),
             summary: self.tables.tally(rows.clone(), "marker text"),
@@ -162,7 +163,8 @@ impl Sheet<'_> {
     }
 
     fn sampling(&self) -> Section {
-        let rows = SAMPLING_ROWS.map(|(key, label)| Row::derived(label, self.study.raw(key)));
+        let rows = SAMPLING_ROWS
+            .map(|(key, label)| Row::derived(label, figures::raw(self.comparison, key)));
         let rows = rows.iter().filter(|row| row.counts != [None; 2]);
         Section {
             title: SAMPLING.into(),

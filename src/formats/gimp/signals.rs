@@ -1,11 +1,11 @@
 //! Which changes may become findings. `docs/gimp-logs.md` has the rule.
 
 use super::keys::{self, Timed};
-use super::study::GimpStudy;
 use super::variables::Kind;
-use crate::compare::{Comparison, Direction, Floor, Role, Row, Signal};
+use crate::compare::{Comparison, Row};
 use crate::document::Unit;
-use crate::model::{BASE, HEAD, Key, Text, text};
+use crate::judge::{Direction, Doubt, Evidence, Floor, Role, Signal};
+use crate::model::{BASE, HEAD, Key, Note, Text, text};
 
 /// Timings of one task on one machine differ by about this much.
 const LEAST_CHANGE: f64 = 0.2;
@@ -81,12 +81,31 @@ fn sampling_floor(key: &Key, values: [f64; 2], steps: [f64; 2]) -> Floor {
     Floor { relative: LEAST_CHANGE, absolute: deviations * variance.sqrt() }
 }
 
-pub fn signals(study: &GimpStudy) -> Vec<Signal> {
-    let comparison = &study.comparison;
+/// Nothing in a log stays put while the work does, so only its length and its end cast doubt.
+pub fn evidence(comparison: &Comparison) -> Evidence {
+    let is_unfinished = |note: &Note| note.text.to_string().starts_with(keys::UNFINISHED);
+    let doubts = [
+        comparison.runs().iter().any(|run| run.about.notes.iter().any(is_unfinished)).then(|| {
+            Doubt::for_any_rule("A log is unfinished, so part of its work is missing. Record it again.".into())
+        }),
+        Noise::new(comparison).lengths_differ().then(|| {
+            Doubt::for_regression(Text::marked(
+                "The recordings differ in length, so a slower task cannot be told from more work. Record equally long, or gate one fixed task with `gimp.running_ns`.",
+            ))
+        }),
+        comparison.counts(keys::RUNNING.time).contains(&None).then(|| {
+            Doubt::for_regression("A log has no backtraces, so its running time is unknown. Record it with backtraces.".into())
+        }),
+    ];
+    Evidence { doubts: doubts.into_iter().flatten().collect(), ..Evidence::default() }
+}
+
+pub fn signals(comparison: &Comparison) -> Vec<Signal> {
+    let noise = &Noise::new(comparison);
     let clears_noise = |row: &Row| {
         let times = row.comparable()?.map(|time| time as f64);
-        Signal::of_row(comparison, row, study.noise.time_floor(&row.key, times))
-            .filter(|_| study.noise.outlasts_length(&row.key, times))
+        Signal::of_row(comparison, row, noise.time_floor(&row.key, times))
+            .filter(|_| noise.outlasts_length(&row.key, times))
     };
     let total_moved = comparison.get(keys::RUNNING.time).and_then(clears_noise).is_some();
     let [base, head] = comparison.counts(keys::RUNNING.time).map(|time| time.unwrap_or(0) as f64);
@@ -101,7 +120,7 @@ pub fn signals(study: &GimpStudy) -> Vec<Signal> {
         comparison.shaped(keys.time).filter_map(|row| Some((row.key.indexes(), moved(row)?)))
     };
 
-    let mut signals: Vec<Signal> = peaks(study).collect();
+    let mut signals: Vec<Signal> = peaks(comparison, noise).collect();
     signals.extend(
         rows(keys::RUNNING).map(|(_, all)| {
             Signal { role: Role::Total, ..all }.named("Running time", "running time")
@@ -127,13 +146,13 @@ pub fn signals(study: &GimpStudy) -> Vec<Signal> {
     signals
 }
 
-fn peaks(study: &GimpStudy) -> impl Iterator<Item = Signal> {
+fn peaks(comparison: &Comparison, noise: &Noise) -> impl Iterator<Item = Signal> {
     PEAKS.into_iter().filter_map(|(name, subject)| {
-        let row = study.comparison.get(Kind::Size.key(name, "max").as_str())?;
-        let signal = Signal::of_row(&study.comparison, row, MEMORY_FLOOR)?;
+        let row = comparison.get(Kind::Size.key(name, "max").as_str())?;
+        let signal = Signal::of_row(comparison, row, MEMORY_FLOOR)?;
         // More work in a longer recording can raise a peak.
-        let [base, head] = study.noise.durations;
-        let follows_length = study.noise.lengths_differ() && (head - base) * signal.change() > 0.0;
+        let [base, head] = noise.durations;
+        let follows_length = noise.lengths_differ() && (head - base) * signal.change() > 0.0;
         let direction = if follows_length { Direction::Neutral } else { Direction::LowerIsBetter };
         Some(Signal { unit: Unit::Bytes, direction, ..signal }.named("Memory", subject))
     })

@@ -4,18 +4,11 @@ use super::align::changes;
 use super::keys::catalogue::{self, *};
 use super::keys::spelling::{Class, spell};
 use super::keys::tables::{Table, kind_name, kind_number, number_in};
-use super::keys::version::{Version, is_number};
+use super::keys::version::{Version, instructions, is_number};
 use super::naming::families::{Families, Kind};
-use super::study::PystatsStudy;
-use super::{data, sections};
-use crate::compare::{Direction, Row, RowId};
 use crate::document::{Block, Item, Mark};
+use crate::judge::Direction;
 use crate::model::{Key, NameTable, Run, Shape, Text, text};
-use crate::report::{Order, Tables, key_label};
-
-fn instructions() -> impl Iterator<Item = [&'static str; 2]> {
-    data::rows(include_str!("data/instructions.tsv"))
-}
 
 /// Every key pattern, phrase and instruction that has an explanation.
 pub fn known_terms() -> impl Iterator<Item = &'static str> {
@@ -25,7 +18,7 @@ pub fn known_terms() -> impl Iterator<Item = &'static str> {
 }
 
 /// The catalogue's entry for a key, a phrase, or either with `*` or nothing for its index.
-fn look_up(term: &str) -> Option<(&'static Entry, Key)> {
+pub fn look_up(term: &str) -> Option<(&'static Entry, Key)> {
     let spelled = spell(term);
     let exact = catalogue::entry(&spelled.key).filter(|_| spelled.class == Class::Known);
     exact.map(|entry| (entry, spelled.key)).or_else(|| {
@@ -166,7 +159,7 @@ impl Family {
     fn of(opcode: &str) -> Self {
         let in_release = |version: Version| {
             let mut run = Run::default();
-            Table::Specialized.set(&mut run, built_in(version, Table::Specialized));
+            Table::Specialized.set(&mut run.about, built_in(version, Table::Specialized));
             let families = Families::of(&run);
             let family = families.family_of(opcode)?;
             let members =
@@ -218,56 +211,4 @@ fn instruction_facts(name: &str, releases: &str) -> (Text, Vec<Text>) {
     facts.extend((!numbers.is_empty()).then(|| text!("CPython prints it as ", numbers)));
     facts.extend(changes::history(name, |name| instructions().any(|[known, _]| known == name)));
     (summary, facts)
-}
-
-pub fn drill_down(study: &PystatsStudy, term: &str, tables: Tables) -> (Vec<RowId>, Vec<Block>) {
-    let comparison = &study.comparison;
-    let current = |name: &str| {
-        study
-            .changes
-            .renames
-            .iter()
-            .find_map(|renames| renames.get(name))
-            .map_or(name, String::as_str)
-            .to_owned()
-    };
-    let find = |key: &str| comparison.get(key).map(|row| row.id);
-    let upper = term.to_ascii_uppercase();
-    let key = match look_up(term) {
-        Some((_, key)) => key,
-        None if comparison.shaped(FAILURE_KINDS).any(|row| row.key.indexes()[1] == upper) => {
-            Shape::of(FAILURE_KINDS).with_indexes(["*", &upper])
-        }
-        None => spell(term).key,
-    };
-    if key.indexes().contains(&"*") {
-        let is_meant = |row: &&Row| {
-            key.indexes()
-                .iter()
-                .zip(row.key.indexes())
-                .all(|(&meant, index)| meant == "*" || meant == index)
-        };
-        let rows = comparison.shaped(key.as_str()).filter(is_meant);
-        return (
-            Vec::new(),
-            tables.of("Counter", Order::ChangesFirst).limit(50).build(rows, key_label),
-        );
-    }
-    let (rows, instruction): (Vec<RowId>, _) = if let Some(row) = find(key.as_str())
-        .or_else(|| find(key.with_indexes([&current(key.index()), key.indexes()[1]]).as_str()))
-    {
-        let key = &comparison.row(row).key;
-        (
-            vec![row],
-            (instruction_indexes(key) + uop_indexes(key) > 0).then(|| key.index().to_owned()),
-        )
-    } else {
-        let name = current(&upper);
-        let rows = [EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES]
-            .into_iter()
-            .filter_map(|pattern| find(&key_of(pattern, &name)));
-        (rows.collect(), Some(name))
-    };
-    let details = instruction.map(|name| sections::of_instruction(study, tables, &name));
-    (rows, details.unwrap_or_default())
 }

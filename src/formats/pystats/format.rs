@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::align::Aligned;
 use super::naming::{checkout, numbers};
 use super::read::PystatsReader;
-use super::study;
-use crate::formats::Format;
+use crate::formats::format::Format;
 use crate::input::{FileKind, InputError, Reader};
 use crate::model::Run;
 use crate::report::Study;
@@ -35,7 +35,7 @@ impl Format for Pystats {
         Ok(())
     }
 
-    fn study(&self, runs: Vec<Run>) -> Box<dyn Study> {
-        Box::new(study::PystatsStudy::new(runs))
+    fn align<'a>(&self, runs: &[&'a Run]) -> Box<dyn Study + 'a> {
+        Box::new(Aligned::new(runs))
     }
 }

@@ -11,7 +11,6 @@ mod naming;
 mod peer_json;
 mod read;
 mod sections;
-mod study;
 
 pub use explain::{explain, known_terms};
 pub use format::{KIND, Pystats};

@@ -10,7 +10,7 @@ use super::keys::spelling::FREE_FORM;
 use super::keys::tables::Table;
 use super::keys::version::Version;
 use super::naming::numbers::restore_numbers;
-use super::read::json::METADATA;
+use super::read::bench_runner::METADATA;
 use crate::model::{Count, Key, Run, Shape};
 
 pub fn peer_json(run: &Run) -> serde_json::Result<String> {
@@ -33,7 +33,7 @@ impl Serialize for PeerJson<'_> {
                 .or_default() += count;
         }
         let mut map = serializer.serialize_map(None)?;
-        for opcode in Table::Flagged.of(run).keys() {
+        for opcode in Table::Flagged.of(&run.about).keys() {
             map.serialize_entry(
                 &key_of("opcode[*].specializable", opcode),
                 &run.files().unwrap_or(1),
@@ -48,14 +48,14 @@ impl Serialize for PeerJson<'_> {
         if !versions.end().has_numeric_opcodes() {
             let defines = |table: Table| -> BTreeMap<&String, Vec<&str>> {
                 table
-                    .of(run)
+                    .of(&run.about)
                     .iter()
                     .map(|(number, names)| (number, names.split(' ').collect()))
                     .collect()
             };
             map.serialize_entry(
                 "_specialized_instructions",
-                &Table::Specialized.of(run).keys().collect::<Vec<_>>(),
+                &Table::Specialized.of(&run.about).keys().collect::<Vec<_>>(),
             )?;
             map.serialize_entry("_stats_defines", &defines(Table::EvalCalls))?;
             map.serialize_entry("_defines", &defines(Table::FailureKinds))?;

@@ -1,5 +1,8 @@
 //! The counters of a log: their keys and labels.
 
+use crate::document::Unit;
+use crate::model::Key;
+
 pub const REAL: &str = "stm.time.real_ns";
 pub const IN_TRANSACTIONS: &str = "stm.time.in_transactions_ns";
 pub const RUNNING: &str = "stm.time.running_ns";
@@ -47,3 +50,8 @@ pub const COUNTS: &Labels = &[
     (RECORDS, "Records"),
     (CUT_RECORDS, "Records cut off"),
 ];
+
+pub fn unit_of(key: &Key) -> Unit {
+    let is_time = key.as_str().ends_with("_ns") || key.as_str().starts_with(PAUSE);
+    if is_time { Unit::Nanoseconds } else { Unit::Count }
+}

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::record::Cause;
+use crate::compare::{Comparison, Row};
 use crate::model::{Key, Text, text};
 
 const PREFIX: &str = "stm.conflict.";
@@ -85,4 +86,10 @@ fn marker_text(bytes: &[u8]) -> String {
         let _ = write!(text, "{}", chunk.invalid().escape_ascii());
     }
     text
+}
+
+/// Each conflict, with the row of the time lost to it.
+pub fn all<'a>(comparison: &'a Comparison) -> impl Iterator<Item = (Conflict, &'a Row)> {
+    let rows = comparison.rows().filter(|row| row.key.as_str().ends_with(LOST));
+    rows.filter_map(|row| Some((Conflict::of(&row.key)?.0, row)))
 }

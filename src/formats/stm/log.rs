@@ -6,7 +6,7 @@ use super::record::{Ending, Version, for_each_record};
 use super::tally::Tally;
 use super::thread::{Outcome, Thread};
 use crate::input::Problem;
-use crate::model::{Map, Run};
+use crate::model::{About, Map, Run};
 
 const MOST_THREADS: usize = 500_000;
 
@@ -54,5 +54,5 @@ pub fn read(content: &mut dyn Read) -> Result<Run, Problem> {
     tally.unfinished = threads.values().filter(|thread| thread.is_in_transaction()).count() as u64;
     tally.cut_records = (ending == Ending::Cut).into();
     let versions = vec![version.name().to_owned()];
-    Ok(Run { versions, ..Run::of(Some(1), tally.counters(version)) })
+    Ok(Run::of(About { versions, ..About::default() }, Some(1), tally.counters(version)))
 }

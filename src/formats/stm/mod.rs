@@ -13,7 +13,7 @@ mod thread;
 
 use std::io::Read;
 
-use super::Format;
+use super::format::Format;
 use crate::input::{FileKind, Piece, Problem, Reader, Scope, Source};
 use crate::model::Run;
 use crate::report::Study;
@@ -35,7 +35,7 @@ impl FileKind for Stm {
 }
 
 impl Format for Stm {
-    fn study(&self, runs: Vec<Run>) -> Box<dyn Study> {
+    fn align<'a>(&self, runs: &[&'a Run]) -> Box<dyn Study + 'a> {
         Box::new(study::StmStudy::new(runs))
     }
 }

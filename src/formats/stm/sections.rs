@@ -3,8 +3,7 @@
 use super::catalogue::*;
 use super::conflict::{self, Conflict};
 use super::signals::floor_of;
-use super::study::{StmStudy, unit_of};
-use crate::compare::{Measure, Row};
+use crate::compare::{Comparison, Measure, Row};
 use crate::document::{Block, Cell, Column, Figure, Precision, Unit};
 use crate::model::{BASE, Count, HEAD, Key, Text, text};
 use crate::report::{Order, Section, Tables, index_label, key_label};
@@ -36,12 +35,11 @@ pub fn title_of(key: &Key) -> &'static str {
     }
 }
 
-pub fn costliest_conflicts(study: &StmStudy, tables: Tables) -> Vec<Block> {
-    conflict_table(study, tables, MOST_HIGHLIGHTS, &CONFLICT_COLUMNS[..1])
+pub fn costliest_conflicts(comparison: &Comparison, tables: Tables) -> Vec<Block> {
+    conflict_table(comparison, tables, MOST_HIGHLIGHTS, &CONFLICT_COLUMNS[..1])
 }
 
-pub fn all(study: &StmStudy, tables: Tables) -> Vec<Section> {
-    let comparison = &study.comparison;
+pub fn all(comparison: &Comparison, tables: Tables) -> Vec<Section> {
     let in_section = |title| comparison.rows().filter(move |row| title_of(&row.key) == title);
     let section = |title: &'static str, blocks| Section {
         title: title.into(),
@@ -70,7 +68,7 @@ pub fn all(study: &StmStudy, tables: Tables) -> Vec<Section> {
     let events = table("Event", Order::ChangesFirst).build(in_section(EVENTS), index_label);
     let further = table("Counter", Order::ChangesFirst).build(in_section(FURTHER), key_label);
     vec![
-        conflicts(study, tables),
+        conflicts(comparison, tables),
         section(TIME, time),
         section(TRANSACTIONS, labelled("Counter", COUNTS, [None; 2])),
         section(EVENTS, events),
@@ -78,19 +76,19 @@ pub fn all(study: &StmStudy, tables: Tables) -> Vec<Section> {
     ]
 }
 
-fn conflicts(study: &StmStudy, tables: Tables) -> Section {
-    let mut blocks = conflict_table(study, tables, MOST_CONFLICTS, &CONFLICT_COLUMNS);
+fn conflicts(comparison: &Comparison, tables: Tables) -> Section {
+    let mut blocks = conflict_table(comparison, tables, MOST_CONFLICTS, &CONFLICT_COLUMNS);
     if !blocks.is_empty() {
         blocks.push(Block::Paragraph(Text::marked(
             "Time lost is aborted plus paused time, and one pause can count for two conflicts. The keys are `stm.conflict.KIND[MARKER].FIELD`; `--filter 'stm.conflict.*'` lists them.",
         )));
     }
-    let summary = tables.tally(study.conflicts().map(|(_, row)| row), "conflict");
+    let summary = tables.tally(conflict::all(comparison).map(|(_, row)| row), "conflict");
     Section { title: CONFLICTS.into(), summary, blocks }
 }
 
 fn conflict_table(
-    study: &StmStudy,
+    comparison: &Comparison,
     tables: Tables,
     most: usize,
     columns: &[(&'static str, &'static str)],
@@ -99,11 +97,11 @@ fn conflict_table(
         .of("Time lost to", Order::ChangesFirst)
         .limit(most)
         .unit(|_| Unit::Nanoseconds)
-        .column(Column::left("Change"), |row| change_cell(study, row));
+        .column(Column::left("Change"), |row| change_cell(comparison, row));
     for &(title, name) in columns {
-        table = table.column(Column::right(title), move |row| field_cell(study, row, name));
+        table = table.column(Column::right(title), move |row| field_cell(comparison, row, name));
     }
-    table.build(study.conflicts().map(|(_, row)| row), conflict_label)
+    table.build(conflict::all(comparison).map(|(_, row)| row), conflict_label)
 }
 
 fn conflict_label(row: &Row) -> Text {
@@ -111,31 +109,32 @@ fn conflict_label(row: &Row) -> Text {
 }
 
 /// Another figure of the conflict whose lost time is in `row`.
-fn field(study: &StmStudy, row: &Row, field: &str) -> [Option<Count>; 2] {
-    Conflict::of(&row.key).map_or([None; 2], |(conflict, _)| study.field(&conflict, field))
+fn field(comparison: &Comparison, row: &Row, field: &str) -> [Option<Count>; 2] {
+    Conflict::of(&row.key)
+        .map_or([None; 2], |(conflict, _)| comparison.counts(conflict.key(field).as_str()))
 }
 
-fn field_cell(study: &StmStudy, row: &Row, name: &str) -> Cell {
+fn field_cell(comparison: &Comparison, row: &Row, name: &str) -> Cell {
     let unit = unit_of(&Key::new(name));
-    let figures = field(study, row, name).map(|count| Some(Figure::Whole(count? as i128, unit)));
-    if !study.comparison.is_pair() {
+    let figures =
+        field(comparison, row, name).map(|count| Some(Figure::Whole(count? as i128, unit)));
+    if !comparison.is_pair() {
         return figures[HEAD].map_or(Cell::Missing, |own| Cell::Value(own, Precision::Exact));
     }
     let [base, head] = figures.map(|figure| figure.map_or("n/a".to_owned(), Figure::exact));
     Cell::Text(format!("{base} → {head}").into())
 }
 
-fn change_cell(study: &StmStudy, row: &Row) -> Cell {
-    let comparison = &study.comparison;
+fn change_cell(comparison: &Comparison, row: &Row) -> Cell {
     let Some(lost) = row.comparable().filter(|_| comparison.is_pair()) else { return Cell::Empty };
-    let word = match field(study, row, conflict::COUNT) {
+    let word = match field(comparison, row, conflict::COUNT) {
         [Some(0), _] => "appeared",
         [_, Some(0)] => "vanished",
         _ if lost[HEAD] > lost[BASE] => "grew",
         _ if lost[HEAD] < lost[BASE] => "shrank",
         _ => return Cell::Text("same".into()),
     };
-    let is_clear = floor_of(study, &row.key).is_cleared_by(row)
+    let is_clear = floor_of(comparison, &row.key).is_cleared_by(row)
         && Measure::of([row]).clears_spread(comparison);
     Cell::Text(text!(word, if is_clear { "" } else { ", within noise" }))
 }

@@ -2,9 +2,9 @@
 
 use super::catalogue::*;
 use super::conflict::{self, Conflict};
-use super::study::{StmStudy, unit_of};
-use crate::compare::{Criteria, Direction, Floor, Measure, Signal};
+use crate::compare::{Comparison, Measure};
 use crate::document::Unit;
+use crate::judge::{Anchor, Anchors, Direction, Doubt, Evidence, Floor, Signal};
 use crate::model::{Count, Key, text};
 
 /// The scheduler can hold up any thread for this long.
@@ -22,14 +22,13 @@ fn larger(counts: [Option<Count>; 2]) -> f64 {
     counts.into_iter().flatten().max().unwrap_or(0) as f64
 }
 
-pub fn floor_of(study: &StmStudy, key: &Key) -> Floor {
-    let comparison = &study.comparison;
+pub fn floor_of(comparison: &Comparison, key: &Key) -> Floor {
     match (key.as_str(), unit_of(key)) {
         (REAL, _) => Floor { relative: REAL_TIME_CHANGE, absolute: LEAST_NANOSECONDS },
         (COMMITS, _) => COMMITS_FLOOR,
         (_, Unit::Nanoseconds) => {
             let is_rare = Conflict::of(key).is_some_and(|(conflict, _)| {
-                larger(study.field(&conflict, conflict::COUNT)) < FEW_OCCURRENCES
+                larger(comparison.counts(conflict.key(conflict::COUNT).as_str())) < FEW_OCCURRENCES
             });
             let share = if is_rare { 0.05 } else { 0.01 };
             let absolute = share * larger(comparison.counts(IN_TRANSACTIONS));
@@ -43,15 +42,35 @@ pub fn floor_of(study: &StmStudy, key: &Key) -> Floor {
     }
 }
 
-pub fn criteria(study: &StmStudy) -> Criteria {
-    let comparison = &study.comparison;
-    if !comparison.is_pair() {
-        return Criteria::default();
+/// Whether the work was the same, going by the commits and by how the logs end.
+pub fn evidence(comparison: &Comparison) -> Evidence {
+    let commits = Measure::of_keys(comparison, &[COMMITS]).comparable(comparison);
+    let steady = Vec::from_iter(commits.map(|values| Anchor {
+        name: "commits",
+        values,
+        floor: COMMITS_FLOOR,
+    }));
+    let is_cut_off = larger(comparison.counts(CUT_RECORDS)) > 0.0;
+    let doubt = || {
+        Doubt::for_any_rule(
+            "A log is cut off, so part of its work is missing. Record it again.".into(),
+        )
+    };
+    Evidence {
+        anchors: Anchors { steady, in_step: Vec::new() },
+        doubts: Vec::from_iter(is_cut_off.then(doubt)),
+        ..Evidence::default()
     }
+}
+
+pub fn signals(comparison: &Comparison) -> Vec<Signal> {
     let lower_is_better = |keys: &[&str]| {
         let key = Key::new(keys[0]);
-        let signal =
-            Signal::new(comparison, Measure::of_keys(comparison, keys), floor_of(study, &key))?;
+        let signal = Signal::new(
+            comparison,
+            Measure::of_keys(comparison, keys),
+            floor_of(comparison, &key),
+        )?;
         Some(Signal { unit: unit_of(&key), direction: Direction::LowerIsBetter, ..signal })
     };
     let times: [(_, _, &[&str]); 4] = [
@@ -70,16 +89,11 @@ pub fn criteria(study: &StmStudy) -> Criteria {
     let aborts = lower_is_better(&[ABORTS]).map(|signal| signal.named("Aborts", "aborts"));
     signals.extend(aborts.map(|signal| Signal { weight: weight.max(1.0), ..signal }));
 
-    signals.extend(study.conflicts().filter_map(|(conflict, row)| {
+    signals.extend(conflict::all(comparison).filter_map(|(conflict, row)| {
         let signal = lower_is_better(&[row.key.as_str()])?;
         let title = conflict.describe().capitalized().to_string().replace('`', "");
         let subject = text!("time lost to the ", conflict.describe());
         Some(Signal { weight: CONFLICT_WEIGHT, ..signal.named(title, subject) })
     }));
-    Criteria {
-        signals,
-        anchors: vec![("commits", Measure::of_keys(comparison, &[COMMITS]))],
-        anchor_floor: Some(COMMITS_FLOOR),
-        ..Criteria::default()
-    }
+    signals
 }

@@ -1,78 +1,73 @@
 //! One or two runs of STM logs, aligned and ready to be judged and shown.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalogue::*;
 use super::conflict::{self, Conflict};
 use super::{moves, sections, signals};
-use crate::compare::{Basis, Comparison, Criteria, Meaning, Row};
-use crate::document::{Block, Figure, Unit, counted};
+use crate::compare::{Alignment, Basis, Comparison, Pair, Slice, rekey};
+use crate::document::{Block, Figure, counted};
+use crate::judge::{Examiner, Extent, Meaning, Meanings, Rules, Signal, Subject};
 use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Text, text};
-use crate::report::{Section, Study, Tables, Total, Vocabulary};
+use crate::report::{Layout, Section, Tables, Total, Words};
 
-pub struct StmStudy {
-    pub comparison: Comparison,
+pub struct StmStudy<'a> {
+    pair: Pair<'a>,
+    crosses_versions: bool,
+    /// The base's name for each conflict that moved.
+    origins: BTreeMap<Conflict, Conflict>,
 }
 
-impl StmStudy {
-    pub fn new(mut runs: Vec<Run>) -> Self {
-        let crosses_versions = runs.iter().any(|run| run.versions != runs[BASE].versions);
-        let origins = match runs.as_mut_slice() {
-            [base, head] if !crosses_versions => follow_moves(base, head),
+impl<'a> StmStudy<'a> {
+    pub fn new(runs: &[&'a Run]) -> Self {
+        let crosses_versions =
+            runs.iter().any(|run| run.about.versions != runs[BASE].about.versions);
+        let mut keys = Pair::own_keys(runs);
+        let origins = match runs {
+            [_, _] if !crosses_versions => follow_moves(&mut keys),
             _ => BTreeMap::new(),
         };
-        let mut comparison = Comparison::join(runs);
+        Self { pair: Pair::new(runs, keys), crosses_versions, origins }
+    }
+}
+
+impl Alignment for StmStudy<'_> {
+    fn pair(&self) -> &Pair<'_> {
+        &self.pair
+    }
+
+    fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
+        let mut comparison = Comparison::join(&self.pair, slice);
         for shape in 0..comparison.shapes().len() {
             let ids = comparison.shapes()[shape].clone();
             if Conflict::of(&comparison.row(ids[0]).key).is_none() {
                 continue;
             }
-            comparison.fill_zeros(shape, |_, _| !crosses_versions);
+            comparison.fill_zeros(shape, |_, _| !self.crosses_versions);
             for id in ids {
                 let row = comparison.row_mut(id);
-                if crosses_versions && row.comparable().is_some() {
+                if self.crosses_versions && row.comparable().is_some() {
                     row.annotate(Basis::Incomparable, "C7 and C8 count this differently");
                 }
-                if let Some(old) = Conflict::of(&row.key).and_then(|(new, _)| origins.get(&new)) {
+                if let Some(old) =
+                    Conflict::of(&row.key).and_then(|(new, _)| self.origins.get(&new))
+                {
                     row.annotate(Basis::Raw, text!("moved from ", old.places()));
                 }
             }
         }
-        if crosses_versions {
-            let note = "C7 and C8 find conflicts in different ways, so only totals are compared.";
-            comparison.notes.push(Note::new(NoteKind::Build, note));
-        }
-        let notes: Vec<Note> =
-            (0..comparison.runs().len()).flat_map(|side| loose_ends(&comparison, side)).collect();
-        comparison.notes.extend(notes);
-        Self { comparison }
+        comparison
     }
-
-    /// Each conflict, with the row of the time lost to it.
-    pub fn conflicts(&self) -> impl Iterator<Item = (Conflict, &Row)> {
-        let rows = self.comparison.rows().filter(|row| row.key.as_str().ends_with(conflict::LOST));
-        rows.filter_map(|row| Some((Conflict::of(&row.key)?.0, row)))
-    }
-
-    pub fn field(&self, conflict: &Conflict, field: &str) -> [Option<Count>; 2] {
-        self.comparison.counts(conflict.key(field).as_str())
-    }
-}
-
-pub fn unit_of(key: &Key) -> Unit {
-    let is_time = key.as_str().ends_with("_ns") || key.as_str().starts_with(PAUSE);
-    if is_time { Unit::Nanoseconds } else { Unit::Count }
 }
 
 /// Gives the base's conflicts the head's names. Returns the old name for each new one.
-fn follow_moves(base: &mut Run, head: &Run) -> BTreeMap<Conflict, Conflict> {
-    let sides = [&*base, head].map(|run| {
-        let used = run.samples.iter().flat_map(|sample| &sample.counts);
-        let keys = used.map(|&(at, _)| &run.keys[at]);
-        keys.filter_map(|key| Some(Conflict::of(key)?.0)).collect::<BTreeSet<_>>()
-    });
+fn follow_moves(keys: &mut [Vec<Key>; 2]) -> BTreeMap<Conflict, Conflict> {
+    let sides: [BTreeSet<_>; 2] = keys
+        .each_ref()
+        .map(|keys| keys.iter().filter_map(|key| Some(Conflict::of(key)?.0)).collect());
     let pairs = moves::pair(&sides);
-    base.rekey(|key| {
+    rekey(&mut keys[BASE], |key| {
         let (mut old, field) = Conflict::of(key)?;
         match pairs.get(&old) {
             Some(new) => Some(new.key(field)),
@@ -107,10 +102,10 @@ fn loose_ends(comparison: &Comparison, side: usize) -> Vec<Note> {
         (NoteKind::Input, clause)
     });
     // A repeat that was killed early widens the spread, which can hide a finding.
-    let cut_row = comparison.get(CUT_RECORDS).map(|row| row.id);
-    let repeats = comparison.run(side).samples.iter().filter(|sample| sample.repeat > 0);
-    let counts = repeats.flat_map(|sample| &sample.counts);
-    let logs: Count = counts.filter(|(id, _)| Some(*id) == cut_row).map(|(_, logs)| logs).sum();
+    let run = comparison.run(side);
+    let repeats = run.benchmarks().iter().flat_map(|benchmark| &benchmark.repeats()[1..]);
+    let logs: Count =
+        repeats.filter_map(|repeat| repeat.counts.get(run.keys().get_index_of(CUT_RECORDS)?)).sum();
     let cut_repeats = (logs > 0).then(|| {
         (NoteKind::Skipped, format!("the repeats hold {} cut off.", counted(logs, "log")))
     });
@@ -120,13 +115,43 @@ fn loose_ends(comparison: &Comparison, side: usize) -> Vec<Note> {
         .collect()
 }
 
-impl Study for StmStudy {
-    fn comparison(&self) -> &Comparison {
-        &self.comparison
+impl Rules for StmStudy<'_> {
+    fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a> {
+        Box::new(|key| {
+            let field = Conflict::of(key).map(|(_, field)| field);
+            let is_breakdown =
+                !key.index().is_empty() || [RECORDS, RUNNING].contains(&key.as_str());
+            Meaning {
+                unit: unit_of(key),
+                floor: signals::floor_of(comparison, key),
+                is_detail: field.map_or(is_breakdown, |field| field != conflict::LOST),
+            }
+        })
     }
 
-    fn vocabulary(&self) -> Vocabulary {
-        Vocabulary {
+    fn examiner(&self, subject: Subject) -> Examiner<'_> {
+        Box::new(move |member| signals::evidence(&self.join(vec![subject.scale(*member, 1.0)])))
+    }
+
+    fn signals(&self, comparison: &Comparison, _: Extent) -> Vec<Signal> {
+        signals::signals(comparison)
+    }
+}
+
+impl Layout for StmStudy<'_> {
+    fn notes(&self, comparison: &Comparison) -> Vec<Note> {
+        let versions = "C7 and C8 find conflicts in different ways, so only totals are compared.";
+        let versions = self.crosses_versions.then(|| Note::new(NoteKind::Build, versions));
+        let loose_ends = (0..comparison.runs().len()).flat_map(|side| loose_ends(comparison, side));
+        versions.into_iter().chain(loose_ends).collect()
+    }
+
+    fn section_of(&self, key: &Key) -> Cow<'static, str> {
+        sections::title_of(key).into()
+    }
+
+    fn words(&self) -> Words {
+        Words {
             title: "PyPy STM",
             file: "log",
             product: "stmgc",
@@ -135,24 +160,8 @@ impl Study for StmStudy {
         }
     }
 
-    fn meaning(&self, key: &Key) -> Meaning {
-        let field = Conflict::of(key).map(|(_, field)| field);
-        let is_breakdown = !key.index().is_empty() || [RECORDS, RUNNING].contains(&key.as_str());
-        Meaning {
-            section: sections::title_of(key).into(),
-            unit: unit_of(key),
-            floor: signals::floor_of(self, key),
-            is_detail: field.map_or(is_breakdown, |field| field != conflict::LOST),
-        }
-    }
-
-    fn criteria(&self) -> Criteria {
-        signals::criteria(self)
-    }
-
-    fn totals(&self) -> Vec<Total> {
-        let sum =
-            |keys: &[&str]| Tables::sum(keys.iter().filter_map(|key| self.comparison.get(key)));
+    fn totals(&self, comparison: &Comparison) -> Vec<Total> {
+        let sum = |keys: &[&str]| Tables::sum(keys.iter().filter_map(|key| comparison.get(key)));
         let whole = |keys: &[&str]| {
             let unit = unit_of(&Key::new(keys[0]));
             sum(keys).map(|count| Some(Figure::Whole(count? as i128, unit)))
@@ -176,11 +185,11 @@ impl Study for StmStudy {
         totals.map(|(label, plain_label, values)| Total { label, plain_label, values }).into()
     }
 
-    fn highlights(&self, tables: &Tables) -> Vec<Block> {
-        sections::costliest_conflicts(self, *tables)
+    fn highlights(&self, tables: Tables) -> Vec<Block> {
+        sections::costliest_conflicts(tables.comparison, tables)
     }
 
-    fn sections(&self, tables: &Tables) -> Vec<Section> {
-        sections::all(self, *tables)
+    fn sections(&self, tables: Tables) -> Vec<Section> {
+        sections::all(tables.comparison, tables)
     }
 }

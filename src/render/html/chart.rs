@@ -1,7 +1,8 @@
 //! Charts as pairs of bars on one scale, from zero.
 
 use super::{push_effect, push_length, push_text};
-use crate::document::{Bar, Chart, Effect, Figure, Precision, Unit};
+use crate::document::{Bar, Chart, Figure, Precision, Unit};
+use crate::model::Effect;
 use crate::model::{BASE, HEAD};
 
 const SIDES: [&str; 2] = ["base", "head"];

@@ -9,7 +9,8 @@ use std::fmt::Write;
 use quick_xml::escape::partial_escape;
 
 use super::harmless;
-use crate::document::{Block, Effect, Item, Mark};
+use crate::document::{Block, Item, Mark};
+use crate::model::Effect;
 use crate::model::{Span, Text};
 
 const HEAD: &str = concat!(
@@ -156,6 +157,10 @@ fn push_element(out: &mut String, tag: &'static str, text: &Text) {
 fn push_text(out: &mut String, text: &Text) {
     for span in &text.0 {
         let [open, close] = match span {
+            Span::Mark(effect) => {
+                push_effect(out, *effect);
+                [" ", ""]
+            }
             Span::Plain(_) => ["", ""],
             Span::Strong(_) => ["<strong>", "</strong>"],
             Span::Code(_) => ["<code>", "</code>"],

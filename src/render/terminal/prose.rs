@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
-use super::style::{Ink, push_spaces, width_of};
+use super::style::{Ink, push_spaces, sign, width_of};
 use crate::model::{Span, Text};
 use crate::render::harmless;
 
 /// Ends a line in the middle of a word that is wider than any line.
 const CONTINUES: char = '↵';
-const UNITS: [&str; 10] = ["pt", "ns", "µs", "ms", "s", "B", "KiB", "MiB", "GiB", "TiB"];
+const UNITS: [&str; 11] = ["pt", "ps", "ns", "µs", "ms", "s", "B", "KiB", "MiB", "GiB", "TiB"];
 
 /// Columns, counted from zero.
 #[derive(Clone, Copy)]
@@ -38,13 +38,16 @@ impl Prose {
             let start = self.characters.len();
             let words = harmless(span.as_str());
             let is_quoted = matches!(span, Span::Code(_)) && needs_quotes(&words, text.0.len() > 1);
-            if is_quoted {
+            if let Span::Mark(effect) = span {
+                self.characters.extend([sign(*effect), " "]);
+            } else if is_quoted {
                 self.characters.extend(["“", &words, "”"]);
             } else {
                 self.characters.push_str(&words);
             }
             let ink = match (span, ink) {
                 (Span::Plain(_), _) => ink,
+                (Span::Mark(effect), _) => Ink::Effect(*effect),
                 (Span::Strong(_), _) => Ink::Strong,
                 (Span::Code(_), Ink::Strong) => Ink::StrongName,
                 (Span::Code(_), _) => Ink::Name,

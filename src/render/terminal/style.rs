@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::document::Effect;
+use crate::model::Effect;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ink {

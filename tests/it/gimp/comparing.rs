@@ -124,6 +124,22 @@ fn gates_filters_and_repeats_work() {
 }
 
 #[test]
+fn a_recording_that_takes_twice_as_long_or_is_cut_off_does_not_pass() {
+    let scratch = Scratch::new();
+    let busy = |samples| Log::at(20).stay(0xa1, 1, samples);
+    let status = |head: String, rule| {
+        let base = scratch.write("base.log", busy(200).end());
+        run(&[&base, &scratch.write("head.log", head), "--fail-on", rule]).status
+    };
+    assert_eq!(status(busy(200).end(), "regression"), 0);
+    assert_eq!(status(busy(400).end(), "regression"), 2);
+    assert_eq!(status(busy(400).end(), "gimp.running_ns > +25%"), 1);
+    for rule in ["regression", "gimp.running_ns > +25%"] {
+        assert_eq!(status(busy(195).unfinished(), rule), 2, "{rule}");
+    }
+}
+
+#[test]
 fn a_log_is_not_compared_with_pystats() {
     let scratch = Scratch::new();
     let dump = scratch.write("dump.txt", "Frames pushed: 5\n");

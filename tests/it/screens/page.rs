@@ -77,7 +77,8 @@ fn input_stays_text_and_can_be_copied_exactly() {
 #[test]
 fn the_tables_hold_the_counts_of_the_markdown() {
     let (markdown, page) = (stdout(&TIER_2), page(&TIER_2));
-    let expected: Vec<_> = markdown_rows(&markdown).map(|row| row[1..4].join("|")).collect();
+    let expected: Vec<_> =
+        markdown_rows(&markdown).map(|row| row[1..row.len().min(4)].join("|")).collect();
     let cells = |row: &str| {
         let cells = row.split("<t").skip(2).take(3).map(text_of);
         cells.collect::<Vec<_>>().join("|")

@@ -51,7 +51,7 @@ fn conflicts_appear_vanish_grow_and_shrink() {
     let findings = report["findings"].as_array().unwrap();
     let effects: Vec<_> =
         findings.iter().map(|finding| finding["effect"].as_str().unwrap()).collect();
-    assert_eq!(effects, ["better", "worse", "better", "worse"]);
+    assert_eq!(effects, ["worse", "worse", "better", "better"]);
 }
 
 #[test]
@@ -91,12 +91,22 @@ fn gates_judge_totals_and_conflicts() {
 }
 
 #[test]
-fn repeats_turn_a_change_within_their_spread_into_noise() {
+fn repeats_that_disagree_as_much_as_the_sides_decide_nothing() {
     let scratch = Scratch::new();
     let [base, repeat, head] = [(10, 2), (10, 9), (11, 8)]
         .map(|(line, ms)| scratch.write(&ms.to_string(), log_of(&[(line, "f", ms)], 100)));
     assert_eq!(run(&[&base, &head, "--fail-on", "regression"]).status, 1);
-    assert_eq!(run(&[&base, &head, "--fail-on", "regression", "--base-repeat", &repeat]).status, 0);
+    assert_eq!(run(&[&base, &head, "--fail-on", "regression", "--base-repeat", &repeat]).status, 2);
+}
+
+#[test]
+fn a_log_that_was_cut_off_passes_no_gate() {
+    let scratch = Scratch::new();
+    let whole = sample_bytes("c8-calmer");
+    let cut = scratch.write("cut", &whole[..whole.len() - 3]);
+    for rule in ["regression", "stm.aborts > +50%"] {
+        assert_eq!(run(&[&sample("c8-calmer"), &cut, "--fail-on", rule]).status, 2, "{rule}");
+    }
 }
 
 #[test]

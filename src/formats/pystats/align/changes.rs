@@ -35,13 +35,13 @@ impl Vocabulary {
     fn of(run: &Run) -> Self {
         let versions = Version::range_of(run);
         let counted: Set<&str> =
-            run.keys.iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
+            run.keys().iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
         let opcodes = counted
             .into_iter()
             .map(str::to_owned)
-            .chain(Table::Flagged.of(run).keys().cloned())
+            .chain(Table::Flagged.of(&run.about).keys().cloned())
             .collect();
-        let members = Table::Specialized.of(run).keys().cloned().collect();
+        let members = Table::Specialized.of(&run.about).keys().cloned().collect();
         Self { releases: versions.start().release()..=versions.end().release(), opcodes, members }
     }
 
@@ -120,7 +120,8 @@ impl Changes {
                 };
                 match relation {
                     "part"
-                        if applies(own_witness) || (version.is_none() && !changes.is_empty()) =>
+                        if applies(own_witness)
+                            || (version.is_none() && changes.recasts_instructions()) =>
                     {
                         changes.parts.insert(name, target.split(' ').collect());
                     }
@@ -178,8 +179,9 @@ impl Changes {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        !self.crosses_versions && self.parts.is_empty() && self.renames.iter().all(Map::is_empty)
+    /// Whether instructions were split or fused, so that their number changes while the work does not.
+    pub fn recasts_instructions(&self) -> bool {
+        !self.parts.is_empty()
     }
 
     /// Whether an instruction's count can move though the work does not.

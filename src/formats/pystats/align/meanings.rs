@@ -36,8 +36,7 @@ impl Deferred {
 }
 
 /// Corrects, or withholds the ratio of, counters whose meaning differs between the sides.
-pub fn mark_new_meanings(comparison: &mut Comparison) {
-    let tier2 = [BASE, HEAD].map(|side| Tier2::of(comparison, side));
+pub fn mark_new_meanings(comparison: &mut Comparison, tier2: [Tier2; 2]) {
     if tier2.contains(&Tier2::Jit) && tier2[BASE] != tier2[HEAD] {
         mark(
             comparison,
@@ -178,7 +177,8 @@ fn correct_deferred(comparison: &mut Comparison, versions: [Version; 2]) {
 fn correct_generic_executions(comparison: &mut Comparison, old_side: usize) {
     for id in ids(comparison, EXECUTIONS) {
         let row = comparison.row(id);
-        let is_family = Table::Flagged.of(comparison.run(old_side)).contains_key(row.key.index());
+        let is_family =
+            Table::Flagged.of(&comparison.run(old_side).about).contains_key(row.key.index());
         let misses =
             if is_family { count_of(comparison, MISSES, row.key.index(), old_side) } else { 0 };
         if let Some(mut counts) =
@@ -213,9 +213,9 @@ fn mark_regrouped_kinds(comparison: &mut Comparison) {
         let row = comparison.row(id);
         let [family, kind] = row.key.indexes();
         let lacks = |side: usize| {
-            let kinds = Table::FailureKinds.of(comparison.run(side));
+            let kinds = Table::FailureKinds.of(&comparison.run(side).about);
             let had_subscripts =
-                Table::Flagged.of(comparison.run(side)).contains_key("BINARY_SUBSCR");
+                Table::Flagged.of(&comparison.run(side).about).contains_key("BINARY_SUBSCR");
             let as_subscript = || {
                 kind_number(
                     kinds,

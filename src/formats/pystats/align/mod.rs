@@ -1,7 +1,10 @@
 //! Brings two runs to one vocabulary, and marks what still cannot be compared.
 
+mod aligned;
 pub mod changes;
-pub mod meanings;
-pub mod renames;
+mod meanings;
+mod renames;
 pub mod tier2;
-pub mod zeros;
+mod zeros;
+
+pub use aligned::{Aligned, Joined};

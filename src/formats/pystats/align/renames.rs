@@ -1,7 +1,7 @@
 //! Brings two runs to one vocabulary, the newer side's.
 
 use super::changes::Changes;
-use crate::compare::{Basis, Comparison};
+use crate::compare::{Basis, Comparison, rekey};
 use crate::formats::pystats::keys::catalogue::*;
 use crate::formats::pystats::keys::spelling::without_register_suffix;
 use crate::formats::pystats::keys::tables::{Table, is_common_kind};
@@ -12,31 +12,28 @@ use crate::model::{Key, Map, Run, Set, Shape, Text, text};
 pub type UopOrigins = Map<String, Vec<String>>;
 
 /// Renames the keys of each side. Returns the uops that were renamed.
-pub fn align(runs: &mut [Run; 2], changes: &Changes) -> UopOrigins {
-    let mut uops = runs.each_ref().map(uops_of);
+pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> UopOrigins {
+    let mut uops = keys.each_ref().map(|keys| uops_of(keys));
     let has_suffixes =
         uops.each_ref().map(|uops| uops.iter().any(|uop| without_register_suffix(uop) != uop));
     let mut origins = UopOrigins::default();
-    for (side, run) in runs
+    for (side, keys) in keys
         .iter_mut()
         .enumerate()
         .filter(|&(side, _)| has_suffixes[side] && !has_suffixes[1 - side])
     {
-        let all: Set<&str> = run
-            .keys
-            .iter()
-            .flat_map(|key| key.indexes().into_iter().take(uop_indexes(key)))
-            .collect();
+        let all: Set<&str> =
+            keys.iter().flat_map(|key| key.indexes().into_iter().take(uop_indexes(key))).collect();
         let stripped =
             all.into_iter().map(|uop| (uop.to_owned(), without_register_suffix(uop).to_owned()));
         let renames = stripped.filter(|(from, to)| from != to).collect();
-        rename_uops(run, &renames, &mut origins);
-        uops[side] = uops_of(run);
+        rename_uops(keys, &renames, &mut origins);
+        uops[side] = uops_of(keys);
     }
-    for (side, run) in
-        runs.iter_mut().enumerate().filter(|&(side, _)| !changes.renames[side].is_empty())
+    for (side, keys) in
+        keys.iter_mut().enumerate().filter(|&(side, _)| !changes.renames[side].is_empty())
     {
-        rename_instructions(run, &changes.renames[side]);
+        rename_instructions(runs[side], keys, &changes.renames[side]);
         // A uop named after its instruction was renamed with it.
         let renames =
             changes.renames[side].iter().map(|(from, to)| (format!("_{from}"), format!("_{to}")));
@@ -45,19 +42,18 @@ pub fn align(runs: &mut [Run; 2], changes: &Changes) -> UopOrigins {
                 && !uops[1 - side].contains(from)
                 && uops[1 - side].contains(to)
         });
-        rename_uops(run, &renames.collect(), &mut origins);
+        rename_uops(keys, &renames.collect(), &mut origins);
     }
     origins
 }
 
-fn uops_of(run: &Run) -> Set<String> {
-    let uops: Set<&str> =
-        run.keys.iter().filter(|key| uop_indexes(key) == 1).map(Key::index).collect();
+fn uops_of(keys: &[Key]) -> Set<String> {
+    let uops: Set<&str> = keys.iter().filter(|key| uop_indexes(key) == 1).map(Key::index).collect();
     uops.into_iter().map(str::to_owned).collect()
 }
 
-fn rename_uops(run: &mut Run, renames: &Map<String, String>, origins: &mut UopOrigins) {
-    run.rekey(|key| {
+fn rename_uops(keys: &mut [Key], renames: &Map<String, String>, origins: &mut UopOrigins) {
+    rekey(keys, |key| {
         rename_indexes(key, uop_indexes(key), |uop| renames.get(uop).map(String::as_str))
     });
     for (from, to) in renames {
@@ -65,13 +61,13 @@ fn rename_uops(run: &mut Run, renames: &Map<String, String>, origins: &mut UopOr
     }
 }
 
-fn rename_instructions(run: &mut Run, renames: &Map<String, String>) {
-    let kinds = Table::FailureKinds.of(run).clone();
+fn rename_instructions(run: &Run, keys: &mut [Key], renames: &Map<String, String>) {
+    let kinds = Table::FailureKinds.of(&run.about);
     let kind_shape = Shape::of(FAILURE_KINDS);
-    run.rekey(|key| match key.indexes() {
+    rekey(keys, |key| match key.indexes() {
         // A number means something else in another family, so it stays with its own.
         [_, kind] if key.shape() == kind_shape && is_number(kind) => None,
-        ["BINARY_SUBSCR", kind] if key.shape() == kind_shape && !is_common_kind(&kinds, kind) => {
+        ["BINARY_SUBSCR", kind] if key.shape() == kind_shape && !is_common_kind(kinds, kind) => {
             Some(key.with_indexes([renames.get("BINARY_SUBSCR")?, &format!("SUBSCR_{kind}")]))
         }
         _ => rename_indexes(key, instruction_indexes(key), |opcode| {

@@ -1,7 +1,7 @@
 //! Whether a side ran tier 2, and how.
 
-use crate::compare::Comparison;
 use crate::formats::pystats::keys::catalogue::{RUN_LENGTHS, UOPS};
+use crate::model::{Run, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier2 {
@@ -12,13 +12,15 @@ pub enum Tier2 {
 
 impl Tier2 {
     /// Only the tier-2 interpreter records run lengths.
-    pub fn of(comparison: &Comparison, side: usize) -> Self {
-        let mut run_lengths =
-            comparison.shaped(RUN_LENGTHS).filter_map(|row| row.counts[side]).peekable();
-        match (comparison.counts(UOPS)[side] > Some(0), run_lengths.peek().is_some()) {
-            (false, _) => Self::Off,
-            (true, true) if run_lengths.all(|count| count == 0) => Self::Jit,
-            (true, _) => Self::Interpreter,
+    pub fn of(run: &Run) -> Self {
+        if run.total(UOPS) <= Some(0) {
+            return Self::Off;
+        }
+        let shape = Shape::of(RUN_LENGTHS);
+        let buckets = run.keys().iter().filter(|key| key.shape() == shape);
+        match buckets.filter_map(|key| run.total(key.as_str())).max() {
+            Some(0) => Self::Jit,
+            _ => Self::Interpreter,
         }
     }
 }

@@ -12,7 +12,7 @@ fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {
 }
 
 /// CPython omits the zeros of tables that are indexed by opcode or uop, and of no others.
-pub fn fill_zeros(comparison: &mut Comparison) {
+pub fn fill_zeros(comparison: &mut Comparison, tier2: [Tier2; 2]) {
     let executions: Vec<&Row> = comparison.shaped(EXECUTIONS).collect();
     // Whether each side has numbers, and whether it has names.
     let opcodes = [true, false].map(|numeric| {
@@ -46,7 +46,7 @@ pub fn fill_zeros(comparison: &mut Comparison) {
     let has_tier2 = tier2_shapes.fold([false; 2], |any, ids| {
         [BASE, HEAD].map(|side| any[side] || has_any(comparison, ids)[side])
     });
-    let ran_tier2 = [BASE, HEAD].map(|side| Tier2::of(comparison, side) != Tier2::Off);
+    let ran_tier2 = tier2.map(|tier2| tier2 != Tier2::Off);
 
     for shape in 0..comparison.shapes().len() {
         let ids = &comparison.shapes()[shape];

@@ -1,7 +1,8 @@
 //! How much each class of counter moves between reruns. `docs/findings.md` has the evidence.
 
-use crate::compare::{Comparison, Floor};
+use crate::compare::Comparison;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, Noise, UOPS};
+use crate::judge::{Extent, Floor};
 use crate::model::Count;
 use crate::report::Tables;
 
@@ -15,10 +16,11 @@ pub struct Floors {
     work: f64,
     traces_created: f64,
     ran_tier2: bool,
+    pub extent: Extent,
 }
 
 impl Floors {
-    pub fn new(comparison: &Comparison) -> Self {
+    pub fn new(comparison: &Comparison, extent: Extent) -> Self {
         let larger =
             |counts: [Option<Count>; 2]| counts.into_iter().flatten().max().unwrap_or(0) as f64;
         let (instructions, uops) =
@@ -29,6 +31,7 @@ impl Floors {
             ),
             traces_created: larger(comparison.counts("optimization.traces_created")),
             ran_tier2: larger(uops) > 0.0,
+            extent,
         }
     }
 
@@ -48,7 +51,7 @@ impl Floors {
             }
             Noise::Bytes => Floor { relative: 0.05, absolute: 65_536.0 },
             Noise::Threads => self.floor(0.5, 1e-6),
-            Noise::Noisy => Floor::NEVER,
+            Noise::Noisy => self.floor(0.75, 2.5e-3),
         }
     }
 
@@ -84,6 +87,11 @@ impl Floors {
     pub const CONSEQUENCE_WEIGHT: f64 = 0.25;
 
     fn floor(self, relative: f64, share_of_work: f64) -> Floor {
+        let share_of_work = match self.extent {
+            Extent::Sums | Extent::Steady => share_of_work,
+            // What explains a benchmark's change is not far smaller than that.
+            Extent::Moved | Extent::Rescaled | Extent::OtherCode => share_of_work.max(2.5e-4),
+        };
         Floor { relative, absolute: (share_of_work * self.work).max(LEAST_CHANGE) }
     }
 }

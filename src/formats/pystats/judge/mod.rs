@@ -1,5 +1,11 @@
 //! What the judge is told about pystats counters.
 
+mod balance;
+mod detail;
+mod examiner;
 pub mod floors;
+mod gauges;
 pub mod instructions;
-pub mod signals;
+mod omitted;
+mod rules;
+mod signals;

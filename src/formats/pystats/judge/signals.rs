@@ -2,61 +2,102 @@
 
 use super::floors::Floors;
 use super::instructions::{failure_kinds, instructions, misses, uops};
-use crate::compare::{Criteria, Direction, Floor, Measure, Role, Row, Signal};
+use super::{balance, gauges};
+use crate::compare::{Measure, Row};
 use crate::document::Unit;
+use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::formats::pystats::keys::spelling::FREE_FORM;
-use crate::formats::pystats::sections::totals::{ALLOCATIONS, PYTHON_CALLS};
-use crate::formats::pystats::study::PystatsStudy;
+use crate::judge::{Direction, Extent, Floor, Role, Signal};
 use crate::model::{Text, text};
 use crate::report::label_from_field;
 
-pub fn criteria(study: &PystatsStudy) -> Criteria {
-    let comparison = &study.comparison;
-    let mut criteria = Criteria::default();
-    if !comparison.is_pair() {
-        return criteria;
-    }
-    criteria.anchors.push(("Python calls", Measure::of_keys(comparison, &PYTHON_CALLS)));
-    // Versions allocate differently on the same work.
-    if !study.changes.crosses_versions {
-        let allocations = ("allocations", Measure::of_keys(comparison, &ALLOCATIONS));
-        let work = Measure::of(comparison.shaped(EXECUTIONS).chain(comparison.get(UOPS)));
-        criteria.anchors.push(allocations.clone());
-        criteria.volumes = vec![("instructions", work), allocations];
-    }
-    let signals = &mut criteria.signals;
-    signals.extend(totals(study));
+pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
+    let comparison = joined.comparison;
+    let mut signals = Vec::new();
     // If only one side ran tier 2, nearly every instruction moves, and the totals tell that story.
-    if study.both_or_neither_ran_tier2() {
-        signals.extend(instructions(study));
-        signals.extend(uops(study));
-        signals.extend(misses(study));
-        signals.extend(failure_kinds(study));
+    if joined.aligned.both_or_neither_ran_tier2() {
+        signals.extend(instructions(joined, floors));
+        signals.extend(uops(joined, floors));
+        signals.extend(misses(joined, floors));
+        balance::add_balances(joined, floors, &mut signals);
+        // Attempts to specialize do not grow with the loops.
+        if floors.extent != Extent::Rescaled {
+            signals.extend(failure_kinds(joined, floors));
+        }
     }
+    if floors.extent == Extent::OtherCode {
+        // Other code moves every counter, which says nothing more.
+        balance::keep_exchanges(&mut signals);
+        signals.extend(python_code(joined));
+        return signals;
+    }
+    signals.extend(totals(joined, floors));
     for ids in comparison.shapes() {
         let rows = ids.iter().map(|&id| comparison.row(id));
-        let entry = catalogue::entry(&comparison.row(ids[0]).key);
-        match entry {
-            Some(entry) => signals.extend(rows.filter_map(|row| catalogued(study, entry, row))),
-            None => signals.extend(rows.filter_map(|row| unknown(study, row))),
-        }
-        if entry.is_none_or(|entry| {
-            [EXECUTIONS, UOP_EXECUTIONS].contains(&entry.pattern) || !entry.pattern.contains('*')
-        }) {
-            criteria.renameable.extend(ids);
+        match catalogue::entry(&comparison.row(ids[0]).key) {
+            Some(entry) if floors.extent == Extent::Rescaled && entry.noise != Noise::Events => {}
+            Some(entry) => {
+                signals.extend(rows.filter_map(|row| catalogued(joined, floors, entry, row)))
+            }
+            None => signals.extend(rows.filter_map(|row| unknown(joined, floors, row))),
         }
     }
-    criteria
+    signals
 }
 
-fn totals(study: &PystatsStudy) -> Vec<Signal> {
-    let comparison = &study.comparison;
+fn python_code(joined: Joined) -> Vec<Signal> {
+    let Joined { aligned, comparison } = joined;
+    let executions =
+        comparison.shaped(EXECUTIONS).filter(|row| aligned.kind_of(row.key.index()).is_some());
+    let instructions = match aligned.changes.recasts_instructions() {
+        true => "instructions that both versions use alike",
+        false => "instructions",
+    };
+    let instructions = (instructions, Measure::of(executions.chain(comparison.get(UOPS))));
+    let calls = ("Python calls", Measure::of_keys(comparison, &PYTHON_CALLS));
+    let signal = |(subject, measure)| {
+        let signal = Signal::new(comparison, measure, Floor { relative: 0.01, absolute: 0.0 })?;
+        let signal = signal.named("Python code", subject);
+        Some(Signal {
+            direction: Direction::LowerIsBetter,
+            role: Role::Total,
+            weight: Floors::TOTAL_WEIGHT,
+            ..signal
+        })
+    };
+    // Calls mean the same in every version and in both tiers, which instructions do not.
+    let is_plain = !aligned.changes.recasts_instructions() && aligned.tier2 == [Tier2::Off; 2];
+    let order = if is_plain { [instructions, calls] } else { [calls, instructions] };
+    let mut signals: Vec<Signal> = order.into_iter().filter_map(signal).collect();
+    let is_more = signals.first().is_some_and(|first| first.change() > 0.0);
+    signals.retain(|signal| (signal.change() > 0.0) == is_more);
+    if let Some(first) = signals.first_mut() {
+        let claim = if is_more {
+            "Python code runs that did not run before"
+        } else {
+            "less Python code runs than before"
+        };
+        first.claim = Some(claim.into());
+    }
+    signals
+}
+
+/// The hits, then the misses. A lookup turns from one into the other by chance.
+const TYPE_LOOKUPS: [&str; 4] = [
+    "object.type_cache_hits",
+    "object.type_cache_dunder_hits",
+    "object.type_cache_misses",
+    "object.type_cache_dunder_misses",
+];
+
+fn totals(joined: Joined, floors: Floors) -> Vec<Signal> {
+    let comparison = joined.comparison;
     let keys = |keys: &[&str]| Measure::of_keys(comparison, keys);
     // Fewer tier-1 instructions is no gain if tier 2 took them over.
-    let same_vocabulary = study.changes.is_empty();
-    let fewer_instructions = if study.tier2 == [Tier2::Off; 2] && same_vocabulary {
+    let same_vocabulary = !joined.aligned.changes.recasts_instructions();
+    let fewer_instructions = if joined.aligned.tier2 == [Tier2::Off; 2] && same_vocabulary {
         Direction::LowerIsBetter
     } else {
         Direction::Neutral
@@ -75,18 +116,26 @@ fn totals(study: &PystatsStudy) -> Vec<Signal> {
         ("Totals", "uops executed", keys(&[UOPS]), Noise::Total, Direction::Neutral),
         ("Totals", "traces executed", keys(&[TRACES]), Noise::Total, Direction::Neutral),
         ("Calls", "Python calls", keys(&PYTHON_CALLS), Noise::Events, Direction::Neutral),
+        ("Allocations", "all allocations", keys(&ALLOCATIONS), Noise::Events, Direction::Neutral),
         (
-            "Allocations",
-            "all allocations",
-            keys(&ALLOCATIONS),
+            "Reference counts",
+            "mortal increfs",
+            keys(&MORTAL_INCREFS),
             Noise::Events,
             Direction::LowerIsBetter,
         ),
         (
-            "Reference counts",
-            "mortal increfs",
-            keys(&["object.interpreter_increfs", "object.increfs"]),
+            "Method cache",
+            "lookups on types",
+            keys(&TYPE_LOOKUPS),
             Noise::Events,
+            Direction::Neutral,
+        ),
+        (
+            "Method cache",
+            "method-cache misses",
+            keys(&TYPE_LOOKUPS[2..]),
+            Noise::Noisy,
             Direction::LowerIsBetter,
         ),
         (
@@ -112,20 +161,21 @@ fn totals(study: &PystatsStudy) -> Vec<Signal> {
             direction,
             role,
             weight,
-            ..Signal::new(comparison, measure, study.floors.of(noise))?.named(group, subject)
+            explains: (noise == Noise::Noisy).then_some(gauges::CACHE_MISSES.name),
+            ..Signal::new(comparison, measure, floors.of(noise))?.named(group, subject)
         })
     };
     sums.into_iter().filter_map(signal).collect()
 }
 
-fn catalogued(study: &PystatsStudy, entry: &Entry, row: &Row) -> Option<Signal> {
+fn catalogued(joined: Joined, floors: Floors, entry: &Entry, row: &Row) -> Option<Signal> {
     let by_opcode = [UNSUPPORTED, OPTIMIZER_ERRORS].contains(&entry.pattern);
     let is_unmatched =
-        entry.pattern.starts_with("optimization.") && !study.both_or_neither_ran_tier2();
+        entry.pattern.starts_with("optimization.") && !joined.aligned.both_or_neither_ran_tier2();
     if (entry.finding.is_empty() && !by_opcode) || is_unmatched {
         return None;
     }
-    let signal = Signal::of_row(&study.comparison, row, study.floors.of(entry.noise))?;
+    let signal = Signal::of_row(joined.comparison, row, floors.of(entry.noise))?;
     let label = uncapitalized(entry.label);
     let signal = match entry.pattern {
         UNSUPPORTED => signal
@@ -141,6 +191,9 @@ fn catalogued(study: &PystatsStudy, entry: &Entry, row: &Row) -> Option<Signal> 
     };
     Some(Signal {
         direction: entry.direction,
+        // One collection more or less moves these far, which only the measure allows for.
+        explains: (row.key.root() == "gc" && floors.extent != Extent::Sums)
+            .then_some(gauges::GC_VISITS.name),
         unit: if entry.noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
         weight: if entry.noise == Noise::Optimizer {
             Floors::OPTIMIZER_WEIGHT
@@ -162,11 +215,11 @@ fn uncapitalized(label: &str) -> String {
 }
 
 /// Nothing is known of its noise, so the change must be large.
-fn unknown(study: &PystatsStudy, row: &Row) -> Option<Signal> {
-    let floor = Floor { relative: 0.25, ..study.floors.of(Noise::Events) };
+fn unknown(joined: Joined, floors: Floors, row: &Row) -> Option<Signal> {
+    let floor = Floor { relative: 0.25, ..floors.of(Noise::Events) };
     let signal = Signal {
         weight: Floors::CONSEQUENCE_WEIGHT,
-        ..Signal::of_row(&study.comparison, row, floor)?
+        ..Signal::of_row(joined.comparison, row, floor)?
     };
     Some(match row.key.root() {
         FREE_FORM => signal.named("Free-form counters", Text::code(row.key.index())),

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::version::Version;
-use crate::compare::Direction;
 use crate::formats::pystats::data;
+use crate::judge::Direction;
 use crate::model::{Key, Map, Shape};
 
 pub const EXECUTIONS: &str = "opcode[*].execution_count";
@@ -26,6 +26,10 @@ pub const RUN_LENGTHS: &str = "optimization.trace_run_length_hist[*]";
 pub const UOPS: &str = "optimization.uops_executed";
 pub const TRACES: &str = "optimization.traces_executed";
 
+pub const PYTHON_CALLS: [&str; 2] = ["call.pyeval_calls", "call.inlined_py_calls"];
+pub const ALLOCATIONS: [&str; 2] = ["object.allocations", "object.from_freelist"];
+pub const MORTAL_INCREFS: [&str; 2] = ["object.interpreter_increfs", "object.increfs"];
+
 /// A class of counters with one noise floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Noise {
@@ -42,7 +46,7 @@ pub enum Noise {
     Bytes,
     /// Depends on how threads were scheduled.
     Threads,
-    /// Can double between reruns.
+    /// Can jump between reruns, so only a very large change is real.
     Noisy,
 }
 
@@ -120,7 +124,7 @@ pub fn key_of(pattern: &str, instruction: &str) -> String {
 pub fn instruction_indexes(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("opcode[") {
-        1 + usize::from(is_pair(key, "opcode["))
+        1 + usize::from(is_pair(key))
     } else {
         usize::from(text.starts_with("optimization.unsupported_opcode["))
     }
@@ -130,16 +134,16 @@ pub fn instruction_indexes(key: &Key) -> usize {
 pub fn uop_indexes(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("optimization.opcode[") {
-        1 + usize::from(is_pair(key, "optimization.opcode["))
+        1 + usize::from(is_pair(key))
     } else {
         usize::from(text.starts_with("optimization.error_in_opcode["))
     }
 }
 
+/// Whether the key counts one instruction or uop after another.
 #[inline]
-fn is_pair(key: &Key, start: &str) -> bool {
-    key.has_two_indexes()
-        && key.as_str().as_bytes()[start.len() + key.index().len()..].starts_with(b"].pair_count[")
+pub fn is_pair(key: &Key) -> bool {
+    key.between_indexes() == "].pair_count["
 }
 
 /// The key with its first `count` indexes renamed, if `rename` changes any.

@@ -1,6 +1,8 @@
 //! The tables that give numbers their names.
 
-use crate::model::{NameTable, Run};
+use std::sync::Arc;
+
+use crate::model::{About, NameTable};
 
 /// The name tables of a run. Their names and forms are part of the snapshot format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,26 +33,25 @@ impl Table {
         }
     }
 
-    pub fn of(self, run: &Run) -> &NameTable {
+    pub fn of(self, about: &About) -> &NameTable {
         static EMPTY: NameTable = NameTable::new();
-        run.tables.get(self.name()).unwrap_or(&EMPTY)
+        about.tables.get(self.name()).map_or(&EMPTY, Arc::as_ref)
     }
 
     /// An empty table is not stored.
-    pub fn set(self, run: &mut Run, table: NameTable) {
-        if table.is_empty() {
-            run.tables.remove(self.name());
-        } else {
-            run.tables.insert(self.name().to_owned(), table);
-        }
+    pub fn set(self, about: &mut About, table: impl Into<Arc<NameTable>>) {
+        match table.into() {
+            table if table.is_empty() => about.tables.remove(self.name()),
+            table => about.tables.insert(self.name().to_owned(), table),
+        };
     }
 }
 
 /// In a run's provenance: the tables that are built-in ones, separated by spaces.
 pub const ASSUMED: &str = "assumed_tables";
 
-pub fn is_assumed(run: &Run, table: Table) -> bool {
-    run.fact(ASSUMED).is_some_and(|tables| tables.split(' ').any(|name| name == table.name()))
+pub fn is_assumed(about: &About, table: Table) -> bool {
+    about.fact(ASSUMED).is_some_and(|tables| tables.split(' ').any(|name| name == table.name()))
 }
 
 /// Kinds up to this number are shared by all families.

@@ -71,7 +71,7 @@ impl Version {
 
     /// The versions that a run may be from.
     pub fn range_of(run: &Run) -> RangeInclusive<Self> {
-        let mut known = run.versions.iter().filter_map(|name| Self::named(name));
+        let mut known = run.about.versions.iter().filter_map(|name| Self::named(name));
         let first = known.next();
         first.unwrap_or(V3_11)..=known.next_back().or(first).unwrap_or(Self::NEWEST)
     }
@@ -115,6 +115,11 @@ impl Version {
             _ => "rare_event.watched_globals_modification",
         }
     }
+}
+
+/// Every tier-1 instruction, with the releases that have it.
+pub fn instructions() -> impl Iterator<Item = [&'static str; 2]> {
+    data::rows(include_str!("../data/instructions.tsv"))
 }
 
 /// The signs of a version that a set of keys shows.

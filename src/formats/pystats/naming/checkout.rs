@@ -29,11 +29,11 @@ pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
         !["NB_", "HAVE_", "MIN_", "MAX_"].iter().any(|prefix| name.starts_with(prefix))
     };
     let mut run = Run::default();
-    Table::FailureKinds.set(&mut run, macros(&specializer, "SPEC_FAIL_", |_| true));
-    Table::EvalCalls.set(&mut run, macros(&header, "EVAL_CALL_", |name| name != "KINDS"));
-    Table::Opcodes.set(&mut run, macros(&opcodes, "", is_opcode));
-    Table::Specialized.set(&mut run, specializations(&metadata));
-    Table::Explanations.set(&mut run, explanations(&header));
+    Table::FailureKinds.set(&mut run.about, macros(&specializer, "SPEC_FAIL_", |_| true));
+    Table::EvalCalls.set(&mut run.about, macros(&header, "EVAL_CALL_", |name| name != "KINDS"));
+    Table::Opcodes.set(&mut run.about, macros(&opcodes, "", is_opcode));
+    Table::Specialized.set(&mut run.about, specializations(&metadata));
+    Table::Explanations.set(&mut run.about, explanations(&header));
     Ok(run)
 }
 
@@ -57,8 +57,8 @@ fn check_version(tree: &Path, built: &Run) -> Result<(), InputError> {
     }
     let message = format!(
         "holds Python 3.{minor}, but `{}` has the counters of {}; name the tree of that build",
-        built.label,
-        built.versions.join(" or ")
+        built.about.label,
+        built.about.versions.join(" or ")
     );
     Err(Problem::new(message).in_file(tree.display()))
 }

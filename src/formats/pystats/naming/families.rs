@@ -42,7 +42,7 @@ pub fn prefixes(name: &str) -> impl Iterator<Item = &str> {
 
 /// The family of an instruction that looks specialized, though the run's table lacks it.
 pub fn unlisted_family<'a>(run: &Run, opcode: &'a str) -> Option<&'a str> {
-    let (members, flagged) = (Table::Specialized.of(run), Table::Flagged.of(run));
+    let (members, flagged) = (Table::Specialized.of(&run.about), Table::Flagged.of(&run.about));
     if members.contains_key(opcode)
         || flagged.contains_key(opcode)
         || LOOKALIKES.contains(&opcode)
@@ -83,14 +83,14 @@ pub struct Families {
 impl Families {
     pub fn of(run: &Run) -> Self {
         let listed = Table::Specialized
-            .of(run)
+            .of(&run.about)
             .iter()
             .filter(|(member, family)| is_specialization(member) && !family.is_empty());
         let mut members: Map<String, String> =
             listed.map(|(member, family)| (member.clone(), family.clone())).collect();
-        if is_assumed(run, Table::Specialized) {
+        if is_assumed(&run.about, Table::Specialized) {
             let opcodes: Set<&str> = run
-                .keys
+                .keys()
                 .iter()
                 .filter(|key| instruction_indexes(key) == 1)
                 .map(Key::index)
@@ -102,7 +102,7 @@ impl Families {
         Self {
             with_members: members.values().cloned().collect(),
             members,
-            flagged: Table::Flagged.of(run).keys().cloned().collect(),
+            flagged: Table::Flagged.of(&run.about).keys().cloned().collect(),
         }
     }
 

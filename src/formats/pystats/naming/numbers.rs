@@ -10,7 +10,7 @@ use crate::formats::pystats::keys::tables::{
     ASSUMED, Table, is_assumed, kind_name, kind_number, name_in, number_in,
 };
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::model::{Count, Key, NameTable, Run, Shape, is_wrapped};
+use crate::model::{Count, Key, Map, NameTable, Run, Shape, is_wrapped};
 
 const NAMING_TABLES: [Table; 4] =
     [Table::Opcodes, Table::FailureKinds, Table::EvalCalls, Table::Specialized];
@@ -19,15 +19,15 @@ const NAMING_TABLES: [Table; 4] =
 pub fn name_numbers(run: &mut Run, from_source: Option<Run>) {
     if let Some(source) = from_source {
         // What a snapshot merely assumed yields to the source tree.
-        if run.provenance.contains_key(ASSUMED) {
+        if run.about.provenance.contains_key(ASSUMED) {
             restore_numbers(run);
             let assumed: Vec<Table> =
-                NAMING_TABLES.into_iter().filter(|&table| is_assumed(run, table)).collect();
-            assumed.into_iter().for_each(|table| table.set(run, NameTable::new()));
-            run.provenance.remove(ASSUMED);
+                NAMING_TABLES.into_iter().filter(|&table| is_assumed(&run.about, table)).collect();
+            assumed.into_iter().for_each(|table| table.set(&mut run.about, NameTable::new()));
+            run.about.provenance.remove(ASSUMED);
         }
-        for (name, table) in source.tables {
-            run.tables.entry(name).or_insert(table);
+        for (name, table) in source.about.tables {
+            run.about.tables.entry(name).or_insert(table);
         }
     }
     assume_missing_tables(run);
@@ -40,12 +40,12 @@ fn assume_missing_tables(run: &mut Run) {
     let candidates = || Version::all().filter(|version| versions.contains(version));
     let mut assumed: Vec<&str> = NAMING_TABLES
         .into_iter()
-        .filter(|&table| is_assumed(run, table))
+        .filter(|&table| is_assumed(&run.about, table))
         .map(Table::name)
         .collect();
     for table in NAMING_TABLES {
         let needs_none = table == Table::Opcodes && !versions.end().has_numeric_opcodes();
-        if needs_none || !table.of(run).is_empty() {
+        if needs_none || !table.of(&run.about).is_empty() {
             continue;
         }
         // The call kinds have never changed, so pre-releases can borrow them.
@@ -54,11 +54,11 @@ fn assume_missing_tables(run: &mut Run) {
         let built_in = union_of(table, &sources);
         if !built_in.is_empty() {
             assumed.push(table.name());
-            table.set(run, built_in);
+            table.set(&mut run.about, built_in);
         }
     }
     if !assumed.is_empty() {
-        run.provenance.insert(ASSUMED.to_owned(), assumed.join(" "));
+        run.about.provenance.insert(ASSUMED.to_owned(), assumed.join(" "));
     }
 }
 
@@ -79,8 +79,9 @@ fn union_of(table: Table, versions: &[Version]) -> NameTable {
 }
 
 fn name_opcodes(run: &mut Run) {
-    let opcodes = Table::Opcodes.of(run).clone();
-    if opcodes.is_empty() || (is_assumed(run, Table::Opcodes) && !opcodes_fit(run, &opcodes)) {
+    let opcodes = Table::Opcodes.of(&run.about).clone();
+    if opcodes.is_empty() || (is_assumed(&run.about, Table::Opcodes) && !opcodes_fit(run, &opcodes))
+    {
         return;
     }
     rename_opcodes(run, &opcodes);
@@ -89,19 +90,20 @@ fn name_opcodes(run: &mut Run) {
 fn rename_opcodes(run: &mut Run, renames: &NameTable) {
     run.rekey(|key| rename_indexes(key, instruction_indexes(key), |index| name_in(renames, index)));
     let flagged = Table::Flagged
-        .of(run)
+        .of(&run.about)
         .keys()
         .map(|opcode| (name_in(renames, opcode).unwrap_or(opcode).to_owned(), String::new()));
-    Table::Flagged.set(run, flagged.collect());
+    let flagged: NameTable = flagged.collect();
+    Table::Flagged.set(&mut run.about, flagged);
 }
 
 /// A branch may have renumbered its opcodes. Then a number is unknown, or a family's misses are not its members'.
 fn opcodes_fit(run: &Run, opcodes: &NameTable) -> bool {
-    let flagged = Table::Flagged.of(run);
+    let flagged = Table::Flagged.of(&run.about);
     if flagged.is_empty() {
         return true;
     }
-    let members = Table::Specialized.of(run);
+    let members = Table::Specialized.of(&run.about);
     let mut misses: BTreeMap<&str, [Count; 2]> = BTreeMap::new();
     let miss_shape = Shape::of(MISSES);
     for (key, count) in
@@ -122,16 +124,12 @@ fn opcodes_fit(run: &Run, opcodes: &NameTable) -> bool {
 
 fn name_kinds(run: &mut Run) {
     let (kind_shape, call_shape) = (Shape::of(FAILURE_KINDS), Shape::of(EVAL_CALLS));
-    let (kinds, calls) = (Table::FailureKinds.of(run), Table::EvalCalls.of(run));
-    let numbered: Vec<(usize, &Key)> = run
-        .keys
-        .iter()
-        .enumerate()
-        .filter(|(_, key)| {
-            matches!(key.as_str().as_bytes(), [.., b'0'..=b'9', b']'])
-                && key.indexes().into_iter().any(is_number)
-        })
-        .collect();
+    let (kinds, calls) = (Table::FailureKinds.of(&run.about), Table::EvalCalls.of(&run.about));
+    let is_numbered = |key: &Key| {
+        matches!(key.as_str().as_bytes(), [.., b'0'..=b'9', b']'])
+            && key.indexes().into_iter().any(is_number)
+    };
+    let numbered: Vec<&Key> = run.keys().iter().filter(|key| is_numbered(key)).collect();
 
     // A family that the table does not wholly describe may have been renumbered.
     let is_unnamed = |key: &Key| {
@@ -140,17 +138,17 @@ fn name_kinds(run: &mut Run) {
     };
     let mut doubtful: BTreeSet<&str> = numbered
         .iter()
-        .filter(|(_, key)| key.shape() == kind_shape && is_unnamed(key))
-        .map(|(_, key)| key.index())
+        .filter(|key| key.shape() == kind_shape && is_unnamed(key))
+        .map(|key| key.index())
         .collect();
-    if is_assumed(run, Table::FailureKinds) {
+    if is_assumed(&run.about, Table::FailureKinds) {
         let opcodes: BTreeSet<&str> =
-            run.keys.iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
+            run.keys().iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
         doubtful.extend(opcodes.into_iter().filter_map(|opcode| unlisted_family(run, opcode)));
     }
     let calls_fit = numbered
         .iter()
-        .all(|(_, key)| key.shape() != call_shape || name_in(calls, key.index()).is_some());
+        .all(|key| key.shape() != call_shape || name_in(calls, key.index()).is_some());
 
     let name = |key: &Key| match key.indexes() {
         [family, number] if key.shape() == kind_shape && !doubtful.contains(family) => {
@@ -161,16 +159,15 @@ fn name_kinds(run: &mut Run) {
         }
         _ => None,
     };
-    let named: Vec<(usize, Key)> =
-        numbered.iter().filter_map(|&(at, key)| Some((at, name(key)?))).collect();
-    for (at, key) in named {
-        run.keys[at] = key;
-    }
+    let named: Map<Key, Key> =
+        numbered.iter().filter_map(|&key| Some((key.clone(), name(key)?))).collect();
+    run.rekey(|key| is_numbered(key).then(|| named.get(key).cloned())?);
 }
 
 /// Undoes the naming, which gives the indexes that CPython printed.
 pub fn restore_numbers(run: &mut Run) {
-    let (kinds, calls) = (Table::FailureKinds.of(run).clone(), Table::EvalCalls.of(run).clone());
+    let (kinds, calls) =
+        (Table::FailureKinds.of(&run.about).clone(), Table::EvalCalls.of(&run.about).clone());
     let (kind_shape, call_shape) = (Shape::of(FAILURE_KINDS), Shape::of(EVAL_CALLS));
     run.rekey(|key| match key.indexes() {
         [family, name] if key.shape() == kind_shape => {
@@ -183,7 +180,7 @@ pub fn restore_numbers(run: &mut Run) {
     });
     if Version::range_of(run).end().has_numeric_opcodes() {
         let numbers = Table::Opcodes
-            .of(run)
+            .of(&run.about)
             .iter()
             .map(|(number, name)| (name.clone(), number.clone()))
             .collect();

@@ -1,7 +1,11 @@
-//! From dumps and JSON files to counts.
+//! From dumps and JSON files to counts and timings.
 
+pub mod bench_runner;
+mod dictionary;
 pub mod dump;
-pub mod json;
+mod json;
+mod json_text;
+mod pyperf;
 mod reader;
 
 pub use reader::PystatsReader;

@@ -2,7 +2,9 @@
 
 use std::io::Read;
 
-use super::{dump, json};
+use super::dump;
+use super::json::JsonReader;
+use super::json_text::{self, JsonText};
 use crate::input::unpack::read_whole;
 use crate::input::{Piece, Problem, Reader, Source};
 
@@ -11,7 +13,7 @@ use crate::input::{Piece, Problem, Reader, Source};
 pub struct PystatsReader {
     /// Made when the first dump is met.
     dumps: Option<dump::DumpReader>,
-    sums: Vec<Piece>,
+    json: JsonReader,
 }
 
 impl Reader for PystatsReader {
@@ -21,12 +23,12 @@ impl Reader for PystatsReader {
         head: &[u8],
         content: &mut dyn Read,
     ) -> Result<(), Problem> {
-        let Some(start) = json::start(head) else {
+        let Some(start) = json_text::start(head) else {
             return self.dumps.get_or_insert_default().read(source, content);
         };
         let bytes = read_whole(content)?;
-        match json::read(source, &bytes, start) {
-            Ok(piece) => self.sums.push(piece),
+        match JsonText::new(&bytes, start).and_then(|text| self.json.read(source, text)) {
+            Ok(()) => {}
             // A program may print JSON of its own before the dump.
             Err(_) if memchr::memmem::find(&bytes, b"].specializable :").is_some() => {
                 self.dumps.get_or_insert_default().read(source, &mut bytes.as_slice())?
@@ -36,8 +38,10 @@ impl Reader for PystatsReader {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Vec<Piece> {
-        self.sums.extend(self.dumps.into_iter().flat_map(dump::DumpReader::finish));
-        self.sums
+    fn finish(self: Box<Self>) -> Vec<Piece> {
+        self.json
+            .finish()
+            .chain(self.dumps.into_iter().flat_map(dump::DumpReader::finish))
+            .collect()
     }
 }

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use super::sheet::*;
 use crate::compare::Row;
 use crate::document::{Block, Cell, Column, Figure, Precision};
+use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, MISSES, key_of};
 use crate::formats::pystats::keys::spelling::FREE_FORM;
-use crate::formats::pystats::study::PystatsStudy;
 use crate::model::{HEAD, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
 
 /// For one run: the generic instructions that run most, and their families' misses.
-pub fn least_specialized(study: &PystatsStudy, tables: Tables) -> Vec<Block> {
-    let comparison = &study.comparison;
-    let rows: Vec<&Row> =
-        comparison.shaped(EXECUTIONS).filter(|row| study.is_generic(row.key.index())).collect();
+pub fn least_specialized(joined: Joined, tables: Tables) -> Vec<Block> {
+    let comparison = joined.comparison;
+    let rows: Vec<&Row> = comparison
+        .shaped(EXECUTIONS)
+        .filter(|row| joined.aligned.is_generic(row.key.index()))
+        .collect();
     let total = Tables::sum(rows.iter().copied());
     let misses = |row: &Row| {
         let misses = comparison.counts(&key_of(MISSES, row.key.index()))[HEAD];
@@ -30,11 +32,11 @@ pub fn least_specialized(study: &PystatsStudy, tables: Tables) -> Vec<Block> {
 }
 
 /// The tables of one instruction: its family's counters, and its neighbours.
-pub fn of_instruction<'a>(study: &'a PystatsStudy, tables: Tables<'a>, opcode: &str) -> Vec<Block> {
-    let sheet = Sheet { study, tables, unknown: BTreeMap::new() };
+pub fn of_instruction<'a>(joined: Joined<'a>, tables: Tables<'a>, opcode: &str) -> Vec<Block> {
+    let sheet = Sheet { joined, tables, unknown: BTreeMap::new() };
     let mut blocks = Vec::new();
     if let Some((name, family)) =
-        sheet.families().get_key_value(study.family_of(opcode).unwrap_or(opcode))
+        sheet.families().get_key_value(joined.aligned.family_of(opcode).unwrap_or(opcode))
     {
         blocks.push(Block::Heading(2, text!("The ", Text::code(*name), " family")));
         blocks.extend(sheet.family_tables(name, family));
@@ -47,9 +49,9 @@ pub fn of_instruction<'a>(study: &'a PystatsStudy, tables: Tables<'a>, opcode: &
     blocks
 }
 
-pub fn all<'a>(study: &'a PystatsStudy, tables: Tables<'a>) -> Vec<Section> {
-    let comparison = &study.comparison;
-    let mut sheet = Sheet { study, tables, unknown: BTreeMap::new() };
+pub fn all<'a>(joined: Joined<'a>, tables: Tables<'a>) -> Vec<Section> {
+    let comparison = joined.comparison;
+    let mut sheet = Sheet { joined, tables, unknown: BTreeMap::new() };
     for ids in comparison.shapes() {
         let key = &comparison.row(ids[0]).key;
         if catalogue::entry(key).is_none() {

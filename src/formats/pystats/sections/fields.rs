@@ -41,7 +41,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub(super) fn field_table(&self, rows: &[&Row]) -> Vec<Block> {
-        let comparison = &self.study.comparison;
+        let comparison = self.joined.comparison;
         let denominator = |row: &Row| {
             catalogue::entry(&row.key).map_or([None; 2], |entry| {
                 Measure::of_keys(comparison, &entry.share_of()).counts(comparison)
@@ -64,7 +64,7 @@ impl<'a> Sheet<'a> {
 
     /// What the counters count, by the catalogue or by the comments in a side's `pystats.h`.
     pub(super) fn glossary(&self, rows: &[&Row]) -> Option<Block> {
-        let runs = self.study.comparison.runs();
+        let runs = self.joined.comparison.runs();
         let mut shapes: Vec<_> = rows
             .iter()
             .map(|row| row.key.shape())
@@ -79,7 +79,7 @@ impl<'a> Sheet<'a> {
             let from_header = || {
                 runs.iter()
                     .rev()
-                    .find_map(|run| Table::Explanations.of(run).get(pattern.as_str()))
+                    .find_map(|run| Table::Explanations.of(&run.about).get(pattern.as_str()))
                     .map(|comment| text!(comment.clone()))
             };
             let explanation = catalogue::entry(pattern)

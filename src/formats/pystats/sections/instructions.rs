@@ -15,7 +15,7 @@ impl Sheet<'_> {
     pub(super) fn execution_counts(&self) -> Section {
         let rows = self.rows(EXECUTIONS);
         let mut blocks = self.execution_table("Instruction", &rows, MISSES);
-        let totals: Vec<Row> = instruction_totals(self.study)
+        let totals: Vec<Row> = instruction_totals(self.joined)
             .into_iter()
             .map(|(name, rows)| Row::derived(name, Tables::sum(rows)))
             .collect();
@@ -46,7 +46,7 @@ impl Sheet<'_> {
         let own_misses = self
             .rows(miss_pattern)
             .into_iter()
-            .filter(|row| !self.study.is_family(row.key.index()));
+            .filter(|row| !self.joined.aligned.is_family(row.key.index()));
         let misses: Map<&str, &Row> = own_misses.map(|row| (row.key.index(), row)).collect();
         let miss_rate = |row: &Row| {
             misses.get(row.key.index()).map_or(Cell::Empty, |misses| {

@@ -1,14 +1,14 @@
 //! What reports show of pystats counters.
 
 mod contents;
+mod drill_down;
 mod fields;
 mod instructions;
+mod layout;
+mod notes;
 mod pairs;
-pub mod release;
+mod release;
 mod sheet;
 mod specialization;
 mod tier2;
-pub mod totals;
-
-pub use contents::{all, least_specialized, of_instruction};
-pub use sheet::title_of;
+mod totals;

@@ -25,7 +25,7 @@ impl Sheet<'_> {
     pub(super) fn pair_counts(&self) -> Section {
         let (pairs, entries): (Vec<&Row>, Vec<&Row>) =
             self.rows(PAIRS).into_iter().partition(is_real_pair);
-        let mut blocks = self.pair_table(&pairs, self.study.instructions());
+        let mut blocks = self.pair_table(&pairs, self.joined.instructions());
         let first_instructions = self.neighbour_table("First instruction", &entries, 1, MOST_PAIRS);
         blocks.extend(self.fold(
             "Entries into the interpreter",
@@ -50,13 +50,13 @@ impl Sheet<'_> {
     pub(super) fn neighbours(&self) -> Section {
         // Predecessors, then successors.
         let mut by_instruction: Map<&str, [Vec<&Row>; 2]> = Map::default();
-        for row in self.study.comparison.shaped(PAIRS).filter(is_real_pair) {
+        for row in self.joined.comparison.shaped(PAIRS).filter(is_real_pair) {
             let [first, second] = row.key.indexes();
             by_instruction.entry(second).or_default()[0].push(row);
             by_instruction.entry(first).or_default()[1].push(row);
         }
         let all = by_instruction.len();
-        let is_pair = self.study.comparison.is_pair();
+        let is_pair = self.joined.comparison.is_pair();
         let sizes: Map<&str, &Row> =
             self.rows(EXECUTIONS).into_iter().map(|row| (row.key.index(), row)).collect();
         let mut instructions: Vec<_> = by_instruction

@@ -1,18 +1,20 @@
 //! What release notes say about specializations.
 
 use crate::document::{Block, Item, Mark};
+use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::judge::floors::Floors;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, key_of};
 use crate::formats::pystats::naming::families::Kind;
-use crate::formats::pystats::study::PystatsStudy;
+use crate::judge::Extent;
 use crate::model::{BASE, HEAD, Text, text};
 
 const MOST_NAMED: usize = 20;
 
 /// With `has_drift`, an instruction that no longer runs may only have lost its benchmark.
-pub fn specializations(study: &PystatsStudy, has_drift: bool) -> Vec<Block> {
+pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
     let members = |side: usize, is_listed: &dyn Fn(&str) -> bool| {
-        let own = &study.families[side];
+        let own = &joined.aligned.families[side];
         let mut members: Vec<&str> = own
             .members()
             .filter(|member| own.kind(member) == Kind::Member && is_listed(member))
@@ -20,23 +22,25 @@ pub fn specializations(study: &PystatsStudy, has_drift: bool) -> Vec<Block> {
         members.sort_unstable();
         Text::names(&members, MOST_NAMED)
     };
-    let only_on =
-        |side: usize| members(side, &|member| !study.families[1 - side].has_member(member));
+    let only_on = |side: usize| {
+        members(side, &|member| !joined.aligned.families[1 - side].has_member(member))
+    };
     let is_unused = |member: &str| {
-        let row = study.comparison.get(&key_of(EXECUTIONS, member));
+        let row = joined.comparison.get(&key_of(EXECUTIONS, member));
         let has_stopped = row.is_some_and(|row| {
-            row.counts[HEAD] == Some(0) && study.floors.one_sided().is_cleared_by(row)
+            row.counts[HEAD] == Some(0)
+                && Floors::new(joined.comparison, Extent::Sums).one_sided().is_cleared_by(row)
         });
         has_stopped
             && !has_drift
-            && study.tier2[HEAD] == Tier2::Off
-            && study.families[HEAD].has_member(member)
+            && joined.aligned.tier2[HEAD] == Tier2::Off
+            && joined.aligned.families[HEAD].has_member(member)
     };
     let mut renamed: Vec<Text> = Vec::new();
     for side in [BASE, HEAD] {
-        let specializations = study.changes.renames[side]
+        let specializations = joined.aligned.changes.renames[side]
             .iter()
-            .filter(|(_, new)| study.families[side].kind(new) == Kind::Member);
+            .filter(|(_, new)| joined.aligned.families[side].kind(new) == Kind::Member);
         renamed.extend(specializations.map(|(old, new)| {
             let [from, to] = if side == BASE { [old, new] } else { [new, old] };
             text!(Text::code(from), " → ", Text::code(to))
@@ -44,7 +48,7 @@ pub fn specializations(study: &PystatsStudy, has_drift: bool) -> Vec<Block> {
     }
     renamed.sort();
 
-    let knows_families = [BASE, HEAD].map(|side| study.effectiveness(side).is_some()) == [true; 2];
+    let knows_families = [BASE, HEAD].map(|side| joined.effectiveness(side).is_some()) == [true; 2];
     let lists = [
         ("New: ", only_on(HEAD)),
         ("Renamed: ", Text::list(renamed)),
@@ -60,10 +64,10 @@ pub fn specializations(study: &PystatsStudy, has_drift: bool) -> Vec<Block> {
     let mut explanation = text!(
         "Python compiles a program to bytecode instructions. While it runs, the interpreter swaps general instructions for specializations: versions made for the types that it has seen, such as adding two floats."
     );
-    if study.tier2 != [Tier2::Off; 2] {
+    if joined.aligned.tier2 != [Tier2::Off; 2] {
         explanation.push(" The experimental optimizer turns the busiest code into smaller steps, which run in place of its instructions.");
     }
-    if study.changes.crosses_versions {
+    if joined.aligned.changes.recasts_instructions() {
         explanation.push(" Releases also split and combine instructions, so their number can change while the work does not.");
     }
     if items.is_empty() {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::compare::Row;
+use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::spelling::FREE_FORM;
-use crate::formats::pystats::study::PystatsStudy;
 use crate::model::Key;
 use crate::report::{Tables, label_from_field};
 
@@ -43,7 +43,7 @@ pub fn title_of(key: &Key) -> Cow<'static, str> {
 
 /// What the sections are made from.
 pub struct Sheet<'a> {
-    pub study: &'a PystatsStudy,
+    pub joined: Joined<'a>,
     pub tables: Tables<'a>,
     /// Rows that the catalogue lacks, by their built-in section.
     pub unknown: BTreeMap<Option<&'static str>, Vec<&'a Row>>,
@@ -51,7 +51,7 @@ pub struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn rows(&self, pattern: &str) -> Vec<&'a Row> {
-        self.study.comparison.shaped(pattern).collect()
+        self.joined.comparison.shaped(pattern).collect()
     }
 
     pub fn unknown_in(&self, section: Option<&'static str>) -> &[&'a Row] {

@@ -29,14 +29,14 @@ impl Family<'_> {
 
 impl<'a> Sheet<'a> {
     pub(super) fn families(&self) -> Map<&'a str, Family<'a>> {
-        let study = self.study;
+        let joined = self.joined;
         let mut families: Map<&str, Family> = Map::default();
         for pattern in FAMILY_COUNTERS {
             // A member books only its misses, which have a table of their own.
             for row in self
                 .rows(pattern)
                 .into_iter()
-                .filter(|row| pattern != MISSES || study.is_family(row.key.index()))
+                .filter(|row| pattern != MISSES || joined.aligned.is_family(row.key.index()))
             {
                 families.entry(row.key.index()).or_default().counters.push(row);
             }
@@ -45,7 +45,7 @@ impl<'a> Sheet<'a> {
             families.entry(row.key.index()).or_default().kinds.push(row);
         }
         for row in self.rows(EXECUTIONS) {
-            let name = study.family_of(row.key.index()).unwrap_or(row.key.index());
+            let name = joined.aligned.family_of(row.key.index()).unwrap_or(row.key.index());
             if let Some(family) = families.get_mut(name) {
                 family.executions.push(row);
             }
@@ -99,10 +99,10 @@ impl<'a> Sheet<'a> {
         };
         // `hit` is booked unevenly, and by the JIT too, so the share that hit is worked out instead.
         let members = Tables::sum(family.executions.iter().copied().filter(|row| {
-            self.study.families.iter().any(|families| families.has_member(row.key.index()))
+            self.joined.aligned.families.iter().any(|families| families.has_member(row.key.index()))
         }));
         let misses =
-            self.study.comparison.get(&key_of(MISSES, name)).map_or([Some(0); 2], Row::reliable);
+            self.joined.comparison.get(&key_of(MISSES, name)).map_or([Some(0); 2], Row::reliable);
         let completed =
             Row::derived("", [BASE, HEAD].map(|side| members[side]?.checked_sub(misses[side]?)));
         let completed = Some(completed).filter(|row| row.counts != [None; 2]);
@@ -142,7 +142,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub(super) fn effectiveness(&self) -> Section {
-        let sums = [BASE, HEAD].map(|side| self.study.effectiveness(side));
+        let sums = [BASE, HEAD].map(|side| self.joined.effectiveness(side));
         let class = |name, count: fn(Effectiveness) -> Count| {
             Row::derived(name, sums.map(|sums| sums.map(count)))
         };
@@ -168,7 +168,7 @@ impl<'a> Sheet<'a> {
         let misses: Vec<&Row> = self
             .rows(MISSES)
             .into_iter()
-            .filter(|row| !self.study.is_family(row.key.index()))
+            .filter(|row| !self.joined.aligned.is_family(row.key.index()))
             .collect();
         blocks.extend(self.fold(
             "Deferred by instruction",

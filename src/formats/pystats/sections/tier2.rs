@@ -68,7 +68,7 @@ impl Sheet<'_> {
             fields.into_iter().chain(self.unknown_in(Some(TIER_2)).iter().copied()),
             "counter",
         );
-        let summary = match self.study.tier2 {
+        let summary = match self.joined.aligned.tier2 {
             [Tier2::Off, Tier2::Off] if uops.is_empty() => text!("Tier 2 did not run; ", fields),
             _ => text!(fields, "; ", self.tables.tally(uops, "uop"), "; histograms"),
         };

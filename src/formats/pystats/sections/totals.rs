@@ -2,16 +2,15 @@
 
 use crate::compare::{Basis, Measure};
 use crate::document::Figure;
+use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
-use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, TRACES, UOPS, key_of};
+use crate::formats::pystats::keys::catalogue::{
+    ALLOCATIONS, EXECUTIONS, MISSES, PYTHON_CALLS, TRACES, UOPS, key_of,
+};
 use crate::formats::pystats::keys::version::{Version, is_number};
 use crate::formats::pystats::naming::families::Kind;
-use crate::formats::pystats::study::PystatsStudy;
 use crate::model::{BASE, Count, HEAD};
 use crate::report::{Tables, Total};
-
-pub const PYTHON_CALLS: [&str; 2] = ["call.pyeval_calls", "call.inlined_py_calls"];
-pub const ALLOCATIONS: [&str; 2] = ["object.allocations", "object.from_freelist"];
 
 /// One side's tier-1 executions, each in exactly one class.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,7 +21,7 @@ pub struct Effectiveness {
     pub misses: Count,
 }
 
-impl PystatsStudy {
+impl Joined<'_> {
     /// `None` where opcodes have no names, so that their families are unknown.
     pub fn effectiveness(&self, side: usize) -> Option<Effectiveness> {
         let mut sums = None;
@@ -39,7 +38,7 @@ impl PystatsStudy {
             let misses = || {
                 self.comparison.counts(&key_of(MISSES, opcode))[side].unwrap_or(0).min(executions)
             };
-            match self.families[side].kind(opcode) {
+            match self.aligned.families[side].kind(opcode) {
                 Kind::Basic => sums.basic += executions,
                 Kind::Generic if is_3_11 && !matches!(row.basis(), Basis::Corrected(_)) => {
                     sums.unspecialized += executions - misses()
@@ -68,7 +67,7 @@ impl PystatsStudy {
     }
 
     pub fn headline_totals(&self) -> Vec<Total> {
-        let comparison = &self.comparison;
+        let comparison = self.comparison;
         let counts = |counts: [Option<Count>; 2]| counts.map(|count| count.map(Figure::count));
         let sum = |keys: &[&str]| counts(Measure::of_keys(comparison, keys).counts(comparison));
         let effectiveness = [BASE, HEAD].map(|side| self.effectiveness(side));
@@ -89,7 +88,7 @@ impl PystatsStudy {
             ),
             total("Miss rate", "", rate(|sums| sums.misses, |sums| sums.hits + sums.misses)),
         ];
-        if self.tier2 != [Tier2::Off; 2] {
+        if self.aligned.tier2 != [Tier2::Off; 2] {
             let per_trace = Tables::shares(comparison.counts(UOPS), comparison.counts(TRACES));
             totals.extend([
                 total("Uops executed", "Steps run by the experimental optimizer", sum(&[UOPS])),

@@ -2,6 +2,7 @@
 
 mod digits;
 mod file;
+mod group;
 mod line;
 mod order;
 mod reader;

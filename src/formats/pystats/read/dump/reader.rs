@@ -1,21 +1,20 @@
 //! Checks text dumps and adds them up.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use super::file::{Entry, File};
+use super::group::Group;
 use super::order::Order;
 use super::slots::{SlotId, Slots};
 use crate::formats::pystats::keys::spelling::{Class, END_MARK};
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::{Markers, Version};
 use crate::input::{Piece, Problem, Scope, Source, for_each_block};
-use crate::model::{Count, Fact, Map, NameTable, Run};
+use crate::model::{About, Fact, KeyId, Map, NameTable, Run, Set};
 
 /// Where CPython writes its dumps. It is compiled in.
 pub const DUMP_FOLDER: &str = if cfg!(windows) { "c:\\temp\\py_stats" } else { "/tmp/py_stats" };
-
-/// Set in a sum once its slot has had a line, even one of zero.
-const PRESENT: Count = 1 << 127;
 
 #[derive(Default)]
 pub struct DumpReader {
@@ -31,18 +30,8 @@ pub struct DumpReader {
 
 struct Dialect {
     versions: Vec<Version>,
-    flagged: NameTable,
+    flagged: Arc<NameTable>,
     has_conflict: bool,
-}
-
-/// The sums of files that belong together.
-#[derive(Default)]
-struct Group {
-    /// By slot.
-    sums: Vec<Count>,
-    dumps: u64,
-    skipped: u64,
-    sources: Vec<Source>,
 }
 
 impl DumpReader {
@@ -57,19 +46,7 @@ impl DumpReader {
 
         let group =
             self.groups.entry((source.folders(), dialect, self.file.release.take())).or_default();
-        group.sums.resize(self.slots.len(), 0);
-        for entry in &self.file.entries {
-            let sum = &mut group.sums[entry.slot as usize];
-            *sum = (*sum + entry.sum) | PRESENT;
-        }
-        group.dumps += dumps;
-        group.skipped += self.file.skipped;
-        if group.sources.len() < Piece::NAMED_SOURCES || group.sources.last() > Some(source) {
-            group
-                .sources
-                .insert(group.sources.partition_point(|earlier| earlier < source), source.clone());
-            group.sources.truncate(Piece::NAMED_SOURCES);
-        }
+        group.add(source, &self.file, dumps, &self.slots);
         Ok(())
     }
 
@@ -79,14 +56,14 @@ impl DumpReader {
             self.dialects.entry((self.file.flags.iter().map(|flag| flag.slot).collect(), markers));
         let at = entry.index();
         entry.or_insert_with_key(|(flags, markers)| {
-            let flagged = flags
+            let flagged: NameTable = flags
                 .iter()
                 .map(|&slot| (self.slots.get(slot).key.index().to_owned(), String::new()))
                 .collect();
             Dialect {
                 versions: markers.versions(&flagged),
                 has_conflict: markers.conflict(&flagged),
-                flagged,
+                flagged: flagged.into(),
             }
         });
         at
@@ -153,20 +130,25 @@ impl DumpReader {
         }
     }
 
-    pub fn finish(self) -> impl Iterator<Item = Piece> {
-        self.groups.into_iter().map(move |((_, dialect, release), group)| {
-            let sums = (0..).zip(group.sums).filter(|(_, sum)| sum & PRESENT != 0);
-            let mut run = Run::of(
-                Some(group.dumps),
-                sums.map(|(slot, sum)| (self.slots.get(slot).key.clone(), sum & !PRESENT)),
-            );
+    pub fn finish(self) -> Vec<Piece> {
+        let mut keys = Set::default();
+        let mut key_ids = vec![KeyId::MAX; self.slots.len()];
+        for slot in self.groups.values().flat_map(Group::slots) {
+            if key_ids[slot as usize] == KeyId::MAX {
+                key_ids[slot as usize] = keys.insert_full(self.slots.get(slot).key.clone()).0;
+            }
+        }
+        let keys = Arc::new(keys);
+        let piece = |((_, dialect, release), group): ((_, usize, Option<String>), Group)| {
             let Dialect { versions, flagged, .. } = &self.dialects[dialect];
-            run.versions = versions.iter().map(|version| version.name().to_owned()).collect();
-            Table::Flagged.set(&mut run, flagged.clone());
-            run.provenance.extend(release.map(|release| (Fact::RELEASE.to_owned(), release)));
-            run.skipped_lines = group.skipped;
+            let mut about = About { skipped_lines: group.skipped, ..About::default() };
+            about.versions = versions.iter().map(|version| version.name().to_owned()).collect();
+            Table::Flagged.set(&mut about, flagged.clone());
+            about.provenance.extend(release.map(|release| (Fact::RELEASE.to_owned(), release)));
+            let run = Run::new(about, keys.clone(), group.sample(&key_ids));
             Piece { sources: group.sources, scope: Scope::Processes, run }
-        })
+        };
+        self.groups.into_iter().map(piece).collect()
     }
 }
 

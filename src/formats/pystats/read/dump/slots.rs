@@ -6,10 +6,10 @@
 use wide::u8x16;
 
 use super::digits::plain_count;
+use crate::formats::pystats::keys::catalogue::is_pair;
 use crate::formats::pystats::keys::spelling::{Class, Spelled};
 use crate::formats::pystats::keys::version::Markers;
-use crate::input::Problem;
-use crate::input::limits::KeyBudget;
+use crate::input::{KeyBudget, Problem};
 use crate::model::Map;
 
 /// Slot 0 matches no line.
@@ -32,6 +32,7 @@ pub struct Slots {
     by_start: Map<Box<[u8]>, Spelled>,
     starts: Vec<Start>,
     markers: Vec<Markers>,
+    are_pairs: Vec<bool>,
     budget: KeyBudget,
 }
 
@@ -41,6 +42,7 @@ impl Default for Slots {
             by_start: Map::default(),
             starts: Vec::new(),
             markers: Vec::new(),
+            are_pairs: Vec::new(),
             budget: KeyBudget::default(),
         };
         slots.push(b"\n".as_slice().into(), Spelled::free_form(""));
@@ -61,6 +63,10 @@ impl Slots {
         let mut markers = Markers::NONE;
         slots.for_each(|slot| markers.add(self.markers[slot as usize]));
         markers
+    }
+
+    pub fn is_pair(&self, slot: SlotId) -> bool {
+        self.are_pairs[slot as usize]
     }
 
     pub fn find(&self, start: &[u8]) -> Option<SlotId> {
@@ -89,6 +95,7 @@ impl Slots {
         }
         self.starts.push(start);
         self.markers.push(spelled.markers);
+        self.are_pairs.push(is_pair(&spelled.key));
         self.by_start.insert_full(text, spelled).0 as SlotId
     }
 

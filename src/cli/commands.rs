@@ -1,0 +1,102 @@
+//! The commands, and the exit status of each outcome.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::status::{Outcome, tell};
+use super::{comment, compare, convert, deduce, explain, gen_printer, record, shell};
+use crate::compare::did_you_mean;
+
+const EXAMPLES: &str = "\
+Examples:
+  Compare two folders of dumps, JSON files, snapshots or archives:
+    pystats-diff main/ branch/
+  Run two builds and compare them:
+    pystats-diff run ../main/python ../branch/python -- bench.py
+  Write every table to a page:
+    pystats-diff main/ branch/ -o report.html
+  Fail a CI job:
+    pystats-diff main/ branch/ --fail-on 'object.allocations > +5%'
+  Look into one instruction family:
+    pystats-diff explain LOAD_ATTR main/ branch/
+
+Exit status: 0 done, 1 a --fail-on rule fired, 2 error.";
+
+/// Compare two sets of CPython --enable-pystats counters and say what really changed
+#[derive(Debug, Parser)]
+#[command(name = "pystats-diff", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub compare: compare::CompareArgs,
+}
+
+#[derive(Debug, Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Run two Python builds on the same program, then compare them
+    Run(record::RunArgs),
+    /// Run a command and keep its counters in a snapshot
+    Record(record::RecordArgs),
+    /// Post the comparison on a pull request, or update the earlier comment
+    Comment(comment::CommentArgs),
+    /// Say what a counter or an instruction is, and how it changed
+    Explain(explain::ExplainArgs),
+    /// Add inputs up into one snapshot, in dot notation
+    Convert(convert::ConvertArgs),
+    /// Write a C function that prints every counter in a pystats.h
+    GenPrinter(gen_printer::GenPrinterArgs),
+    /// Correct the thread states in a GIMP or PIKA performance log
+    Deduce(deduce::DeduceArgs),
+    /// Write completions for a shell
+    Completions(shell::CompletionsArgs),
+    /// Write the manual page
+    Man,
+}
+
+/// Runs the command line of this process. The status is 0 when done, 1 when a `--fail-on` rule
+/// fired, and 2 after an error.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match &cli.command {
+        None => check_command(&cli.compare).and_then(|()| compare::run(&cli.compare)),
+        Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Record(args)) => record::record(args),
+        Some(Command::Run(args)) => record::run(args),
+        Some(Command::Comment(args)) => comment::run(args),
+        Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::GenPrinter(args)) => gen_printer::run(args),
+        Some(Command::Deduce(args)) => deduce::run(args),
+        Some(Command::Completions(args)) => shell::completions(args, Cli::command()),
+        Some(Command::Man) => shell::man(Cli::command()),
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Breach) => ExitCode::from(1),
+        Err(error) => {
+            tell(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// A first input that does not exist may be a mistyped sub-command.
+fn check_command(args: &compare::CompareArgs) -> Result<()> {
+    let Some(first) = args
+        .inputs
+        .first()
+        .filter(|first| !first.exists() && first.parent() == Some(Path::new("")))
+    else {
+        return Ok(());
+    };
+    let cli = Cli::command();
+    match did_you_mean(&first.to_string_lossy(), cli.get_subcommands().map(clap::Command::get_name))
+    {
+        hint if hint.is_empty() => Ok(()),
+        hint => bail!("`{}` is no sub-command, file or folder{hint}", first.display()),
+    }
+}

@@ -1,0 +1,43 @@
+//! How a command ends, and what it says on stderr.
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+
+use crate::judge::GateOutcome;
+use crate::render::harmless;
+
+/// How a command that did its work ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// A `--fail-on` rule fired.
+    Breach,
+}
+
+impl Outcome {
+    /// A certain breach comes before a rule that cannot be decided, which is an error.
+    pub fn of(gates: &GateOutcome) -> Result<Self> {
+        match (gates.breaches.as_slice(), gates.undecided.first()) {
+            ([first, more @ ..], _) => {
+                let more = if more.is_empty() {
+                    String::new()
+                } else {
+                    format!(" (and {} more)", more.len())
+                };
+                tell(&format!("failed `{}`: {}{more}", first.rule, first.text));
+                Ok(Self::Breach)
+            }
+            ([], Some(open)) => {
+                let reasons: Vec<String> = open.reasons.iter().map(ToString::to_string).collect();
+                bail!("`{}` cannot be decided. {}", open.rule, reasons.join(" "))
+            }
+            ([], None) => Ok(Self::Done),
+        }
+    }
+}
+
+/// Writes one line to stderr. It may quote input, and stderr may be closed.
+pub fn tell(message: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", harmless(message));
+}

@@ -1,0 +1,136 @@
+//! One run or two in one vocabulary, with their benchmarks matched by name.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use crate::model::{BASE, Benchmark, Count, Counts, HEAD, Key, KeyId, Run, Set};
+
+/// Worked out once, and shared by every slice that is joined.
+#[derive(Debug)]
+pub struct Pair<'a> {
+    runs: Vec<&'a Run>,
+    keys: Set<Key>,
+    /// For each side, from the id of a key in its run to the id in `keys`.
+    ids: [Vec<KeyId>; 2],
+    /// The same pairs of ids the other way round, sorted.
+    own_ids: OnceLock<[Vec<(KeyId, KeyId)>; 2]>,
+    matches: Vec<Match<'a>>,
+}
+
+/// One benchmark, on each side that has it. One run is both sides.
+#[derive(Debug)]
+pub struct Match<'a> {
+    pub name: &'a str,
+    sides: [Option<Cow<'a, Benchmark>>; 2],
+}
+
+impl Match<'_> {
+    pub fn side(&self, side: usize) -> Option<&Benchmark> {
+        self.sides[side].as_deref()
+    }
+
+    pub fn both(&self) -> Option<[&Benchmark; 2]> {
+        Some([self.side(BASE)?, self.side(HEAD)?])
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// `keys` has each side's keys, in the order of their ids, under the names that they share.
+    pub fn new(runs: &[&'a Run], keys: [Vec<Key>; 2]) -> Self {
+        let mut shared =
+            Set::with_capacity_and_hasher(keys[BASE].len() * 5 / 4, Default::default());
+        let ids = keys.map(|keys| keys.into_iter().map(|key| shared.insert_full(key).0).collect());
+        Self {
+            runs: runs.to_vec(),
+            keys: shared,
+            ids,
+            own_ids: OnceLock::new(),
+            matches: matches(runs),
+        }
+    }
+
+    /// Each side's keys as its run has them, to be renamed and passed to [`Pair::new`].
+    pub fn own_keys(runs: &[&Run]) -> [Vec<Key>; 2] {
+        sides(runs).map(|run| run.keys().iter().cloned().collect())
+    }
+
+    /// One run, or the base and the head.
+    pub fn runs(&self) -> &[&'a Run] {
+        &self.runs
+    }
+
+    /// One run is both sides.
+    pub fn run(&self, side: usize) -> &'a Run {
+        sides(&self.runs)[side]
+    }
+
+    /// Whether it is known which benchmark each count belongs to.
+    pub fn is_by_benchmark(&self) -> bool {
+        !self.runs.iter().any(|run| run.is_sums())
+    }
+
+    /// In the order of their names.
+    pub fn matches(&self) -> &[Match<'a>] {
+        &self.matches
+    }
+
+    pub fn keys(&self) -> &Set<Key> {
+        &self.keys
+    }
+
+    /// Those of [`Pair::keys`] that one side's run has.
+    pub fn key_ids(&self, side: usize) -> &[KeyId] {
+        &self.ids[side]
+    }
+
+    /// Counts of one side's run, by the ids of [`Pair::keys`]. An id repeats where keys were merged.
+    pub fn aligned(&self, side: usize, counts: &Counts) -> impl Iterator<Item = (KeyId, Count)> {
+        counts.iter().map(move |(id, count)| (self.ids[side][id], count))
+    }
+
+    /// The count of one of [`Pair::keys`] among counts of one side's run.
+    pub fn count(&self, side: usize, counts: &Counts, key: KeyId) -> Count {
+        let reversed = |ids: &Vec<KeyId>| {
+            let mut pairs: Vec<(KeyId, KeyId)> = ids.iter().copied().zip(0..).collect();
+            pairs.sort_unstable();
+            pairs
+        };
+        let pairs = &self.own_ids.get_or_init(|| self.ids.each_ref().map(reversed))[side];
+        let own = pairs[pairs.partition_point(|pair| pair.0 < key)..].iter();
+        own.take_while(|pair| pair.0 == key).filter_map(|pair| counts.get(pair.1)).sum()
+    }
+}
+
+/// The base and the head of one run or two.
+pub fn sides<'a>(runs: &[&'a Run]) -> [&'a Run; 2] {
+    [runs[BASE], runs[runs.len() - 1]]
+}
+
+/// Replaces each key for which `rename` has another.
+pub fn rekey(keys: &mut [Key], mut rename: impl FnMut(&Key) -> Option<Key>) {
+    for key in keys {
+        if let Some(renamed) = rename(key) {
+            *key = renamed;
+        }
+    }
+}
+
+fn matches<'a>(runs: &[&'a Run]) -> Vec<Match<'a>> {
+    let runs = sides(runs);
+    if runs.iter().any(|run| run.is_sums()) {
+        let sums = |run: &'a Run| match run.benchmarks() {
+            [] => None,
+            [only] => Some(Cow::Borrowed(only)),
+            all => Some(Cow::Owned(Benchmark::sum(Benchmark::ALL, all))),
+        };
+        return vec![Match { name: Benchmark::ALL, sides: runs.map(sums) }];
+    }
+    let mut by_name: BTreeMap<&str, [_; 2]> = BTreeMap::new();
+    for (side, run) in runs.into_iter().enumerate() {
+        for benchmark in run.benchmarks() {
+            by_name.entry(&benchmark.name).or_default()[side] = Some(Cow::Borrowed(benchmark));
+        }
+    }
+    by_name.into_iter().map(|(name, sides)| Match { name, sides }).collect()
+}

@@ -1,0 +1,113 @@
+//! One run or two of pystats counters in one vocabulary.
+
+use super::changes::Changes;
+use super::renames::{self, UopOrigins};
+use super::tier2::Tier2;
+use super::{meanings, zeros};
+use crate::compare::{Alignment, Comparison, Pair, Slice, sides};
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, key_of};
+use crate::formats::pystats::keys::version::is_number;
+use crate::formats::pystats::naming::families::{Families, Kind};
+use crate::model::{BASE, HEAD, Key, Run, Shape};
+
+pub struct Aligned<'a> {
+    pub pair: Pair<'a>,
+    /// In the vocabulary of the pair.
+    pub families: [Families; 2],
+    pub changes: Changes,
+    pub tier2: [Tier2; 2],
+    uop_origins: UopOrigins,
+}
+
+impl<'a> Aligned<'a> {
+    pub fn new(runs: &[&'a Run]) -> Self {
+        let mut families = sides(runs).map(Families::of);
+        let mut keys = Pair::own_keys(runs);
+        let (mut changes, mut uop_origins) = Default::default();
+        if let [base, head] = *runs {
+            changes = Changes::between(base, head);
+            uop_origins = renames::align([base, head], &mut keys, &changes);
+        }
+        for (families, renames) in
+            families.iter_mut().zip(&changes.renames).filter(|(_, renames)| !renames.is_empty())
+        {
+            families.rename(renames);
+        }
+        Self {
+            pair: Pair::new(runs, keys),
+            families,
+            changes,
+            tier2: sides(runs).map(Tier2::of),
+            uop_origins,
+        }
+    }
+
+    /// The family that an instruction belongs to or heads on either side.
+    pub fn family_of<'s>(&'s self, opcode: &'s str) -> Option<&'s str> {
+        self.families[HEAD].family_of(opcode).or_else(|| self.families[BASE].family_of(opcode))
+    }
+
+    pub fn is_family(&self, opcode: &str) -> bool {
+        self.families.iter().any(|families| families.is_family(opcode))
+    }
+
+    /// Whether either side specializes this instruction in a way that counts towards the rates.
+    pub fn is_generic(&self, opcode: &str) -> bool {
+        self.families.iter().any(|families| families.kind(opcode) == Kind::Generic)
+    }
+
+    /// Whether running this generic instruction, or missing in its family, is comparable between the sides.
+    pub fn has_slow_path(&self, family: &str) -> bool {
+        let has_members = self.families.each_ref().map(|families| families.has_members(family));
+        // A family that a version added is not thereby running unspecialized more often.
+        let exists = |side: usize| {
+            self.families[side].is_family(family)
+                || self.pair.run(side).keys().contains(key_of(EXECUTIONS, family).as_str())
+        };
+        let is_bookkeeping = has_members == [true; 2] && !self.changes.recasts_instructions();
+        (is_bookkeeping
+            || (has_members != [false; 2]
+                && self.is_generic(family)
+                && exists(BASE)
+                && exists(HEAD)))
+            && !self.changes.moved.contains_key(family)
+    }
+
+    /// An instruction's family or the instruction itself, unless the versions use it differently.
+    pub fn kind_of<'s>(&'s self, opcode: &'s str) -> Option<&'s str> {
+        let kind = self.family_of(opcode).unwrap_or(opcode);
+        Some(kind)
+            .filter(|kind| !self.changes.is_vocabulary(opcode) && !self.changes.is_vocabulary(kind))
+    }
+
+    pub fn has_numbered_opcodes(&self) -> bool {
+        let is_numbered =
+            |key: &Key| is_number(key.index()) && key.shape() == Shape::of(EXECUTIONS);
+        self.pair.keys().iter().any(is_numbered)
+    }
+
+    pub fn both_or_neither_ran_tier2(&self) -> bool {
+        (self.tier2[BASE] == Tier2::Off) == (self.tier2[HEAD] == Tier2::Off)
+    }
+}
+
+impl Alignment for Aligned<'_> {
+    fn pair(&self) -> &Pair<'_> {
+        &self.pair
+    }
+
+    fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
+        let mut comparison = Comparison::join(&self.pair, slice);
+        zeros::fill_zeros(&mut comparison, self.tier2);
+        renames::note_changes(&mut comparison, &self.changes, &self.uop_origins);
+        meanings::mark_new_meanings(&mut comparison, self.tier2);
+        comparison
+    }
+}
+
+/// A joined slice, with what is known of its vocabulary.
+#[derive(Clone, Copy)]
+pub struct Joined<'a> {
+    pub aligned: &'a Aligned<'a>,
+    pub comparison: &'a Comparison<'a>,
+}

@@ -1,0 +1,95 @@
+//! Whether a family takes the slow path more or less often, all its parts taken together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::floors::Floors;
+use super::instructions::generic_uops;
+use crate::compare::Measure;
+use crate::formats::pystats::align::Joined;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, Noise, key_of};
+use crate::judge::{Direction, Extent, Floor, Role, Signal};
+use crate::model::{BASE, HEAD, Text, text};
+
+/// A net change below this share of its largest part is a mere shift between the parts.
+const LEAST_NET_SHARE: f64 = 0.05;
+
+/// A lost specialization takes its misses with it, so neither part is better or worse alone.
+pub fn add_balances(joined: Joined, floors: Floors, signals: &mut Vec<Signal>) {
+    let is_part = |signal: &Signal| {
+        let is_tier1 = |&id: &usize| joined.comparison.row(id).key.root() == "opcode";
+        signal.direction != Direction::Neutral
+            && joined.aligned.has_slow_path(&signal.group)
+            && signal.measure.rows[HEAD].iter().any(is_tier1)
+    };
+    let mut largest_parts: BTreeMap<String, f64> = BTreeMap::new();
+    for part in signals.iter().filter(|signal| is_part(signal)) {
+        let largest = largest_parts.entry(part.group.clone()).or_default();
+        *largest = largest.max(part.change().abs());
+    }
+    for (family, largest) in largest_parts {
+        let absolute = floors.of(Noise::Events).absolute.max(LEAST_NET_SHARE * largest);
+        let balance = Signal::new(
+            joined.comparison,
+            slow_path(joined, &family),
+            Floor { relative: 0.0, absolute },
+        );
+        match balance.filter(|balance| {
+            floors.extent != Extent::Sums || !only_ran_less(joined, &family, balance)
+        }) {
+            Some(balance) => signals.push(Signal {
+                direction: Direction::LowerIsBetter,
+                role: Role::Balance,
+                ..balance.named(&family, text!("the slow path of ", Text::code(&family)))
+            }),
+            None => {
+                let parts =
+                    signals.iter_mut().filter(|signal| signal.group == family && is_part(signal));
+                parts.for_each(|part| part.direction = Direction::Neutral);
+            }
+        }
+    }
+}
+
+fn slow_path(joined: Joined, family: &str) -> Measure {
+    let comparison = joined.comparison;
+    let mut rows = generic_uops(joined, family);
+    rows.extend(comparison.get(&key_of(EXECUTIONS, family)));
+    // Text typed by hand may have the members' misses without their family's.
+    match comparison.get(&key_of(MISSES, family)) {
+        Some(misses) => rows.push(misses),
+        None => rows.extend(
+            comparison
+                .shaped(MISSES)
+                .filter(|row| joined.aligned.family_of(row.key.index()) == Some(family)),
+        ),
+    }
+    Measure::of(rows)
+}
+
+/// In sums, a family that ran less as a whole may only have lost a benchmark.
+fn only_ran_less(joined: Joined, family: &str, balance: &Signal) -> bool {
+    let is_member =
+        |opcode: &str| opcode != family && joined.aligned.family_of(opcode) == Some(family);
+    let members = joined.comparison.shaped(EXECUTIONS).filter(|row| is_member(row.key.index()));
+    let members = Measure::of(members).comparable(joined.comparison).unwrap_or_default();
+    balance.change() < 0.0
+        && members[BASE] > 0.0
+        && members[HEAD] - members[BASE] < balance.change() / 2.0
+}
+
+/// Keeps the families in which a specialization came or went.
+pub fn keep_exchanges(signals: &mut Vec<Signal>) {
+    let is_exchange = |member: &Signal| {
+        let offsets = |own: &Signal| {
+            own.role == Role::Balance
+                && own.group == member.group
+                && (0.5..=2.0).contains(&(-member.change() / own.change()))
+        };
+        member.role == Role::Variant
+            && member.values.contains(&0.0)
+            && (member.is_structural || signals.iter().any(offsets))
+    };
+    let kept: BTreeSet<String> =
+        signals.iter().filter(|own| is_exchange(own)).map(|own| own.group.clone()).collect();
+    signals.retain(|signal| kept.contains(&signal.group));
+}

@@ -1,0 +1,110 @@
+//! The fine-grained counts that tell more loops from other code.
+
+use std::cell::OnceCell;
+use std::hash::Hash;
+
+use crate::compare::Member;
+use crate::formats::pystats::align::Aligned;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, UOP_EXECUTIONS, is_pair};
+use crate::judge::{Pattern, relative_change};
+use crate::model::{BASE, HEAD, Key, KeyId, Map, Set, Shape, as_float, is_wrapped};
+
+/// A kind of instruction below this share of a benchmark's says little about it.
+const RARE_KIND: f64 = 0.001;
+/// A count has moved if it did by this much.
+const MOVED: f64 = 0.01;
+/// A change in the interpreter moves a few kinds of instruction, and one in Python code this many.
+const MANY_KINDS: usize = 9;
+/// Another version's compiler can change the number of instructions by less than this.
+const BEYOND_THE_COMPILER: f64 = 0.1;
+
+pub struct Detail<'a> {
+    aligned: &'a Aligned<'a>,
+    is_recorded: bool,
+    /// For each key of the pair that counts an instruction's executions, its family or itself.
+    kinds: OnceCell<Vec<Option<usize>>>,
+}
+
+impl<'a> Detail<'a> {
+    pub fn new(aligned: &'a Aligned<'a>) -> Self {
+        let is_recorded = aligned.pair.runs().iter().all(|run| run.keys().iter().any(is_pair));
+        Self { aligned, is_recorded, kinds: OnceCell::new() }
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        self.is_recorded
+    }
+
+    /// The pattern of a benchmark's change, and whether it runs other Python code.
+    pub fn compare(
+        &self,
+        member: &Member,
+        warm_up: [f64; 2],
+        calls: [f64; 2],
+    ) -> (Option<Pattern>, bool) {
+        let kind_of = self.kinds.get_or_init(|| self.number_kinds());
+        let kinds = self.parts(member, |key| kind_of[key]);
+        let pattern = if self.aligned.changes.recasts_instructions() {
+            Pattern::across_vocabularies(&kinds, warm_up)
+        } else if !self.aligned.both_or_neither_ran_tier2() {
+            // Every instruction may have moved to the other tier, but calls are the same in both.
+            Pattern::across_vocabularies(&[calls.map(|count| count.max(1.0))], warm_up)
+        } else {
+            // The JIT records no pairs of uops.
+            let (keys, uops) = (self.aligned.pair.keys(), Shape::of(UOP_EXECUTIONS));
+            let is_fine = |key: &Key| is_pair(key) || key.shape() == uops;
+            let plain = |key: &'a Key| {
+                is_pair(key)
+                    .then(|| key.indexes().map(|name| self.aligned.family_of(name).unwrap_or(name)))
+            };
+            let parts = self.parts(member, |key| is_fine(&keys[key]).then_some(key));
+            Pattern::of(&parts, warm_up, || self.parts(member, |key| plain(&keys[key])))
+        };
+
+        let sums = [BASE, HEAD].map(|side| kinds.iter().map(|kind| kind[side]).sum::<f64>());
+        let common =
+            || kinds.iter().filter(|kind| kind[BASE].max(kind[HEAD]) >= RARE_KIND * sums[BASE]);
+        let moved = common().filter(|&&kind| relative_change(kind) >= MOVED).count();
+        // Under tier 2, instructions also move between the tiers.
+        let least =
+            if self.aligned.changes.recasts_instructions() { BEYOND_THE_COMPILER } else { MOVED };
+        let has_grown = self.aligned.tier2 == [Tier2::Off; 2] && relative_change(sums) >= least;
+        let calls_moved = relative_change(calls) >= MOVED
+            && (calls[HEAD] - calls[BASE]).abs() >= RARE_KIND * sums[BASE] / 10.0;
+        (pattern, moved >= MANY_KINDS && (has_grown || calls_moved))
+    }
+
+    fn number_kinds(&self) -> Vec<Option<usize>> {
+        let mut names = Set::default();
+        let shape = Shape::of(EXECUTIONS);
+        let kind = |key: &'a Key| {
+            let kind =
+                self.aligned.kind_of(Some(key).filter(|key| key.shape() == shape)?.index())?;
+            Some(names.insert_full(kind).0)
+        };
+        self.aligned.pair.keys().iter().map(kind).collect()
+    }
+
+    /// The counts per process, added up by the part that each key belongs to.
+    fn parts<Part: Hash + Eq>(
+        &self,
+        member: &Member,
+        part_of: impl Fn(KeyId) -> Option<Part>,
+    ) -> Vec<[f64; 2]> {
+        let mut parts: Map<Part, [f64; 2]> = Map::default();
+        for side in [BASE, HEAD] {
+            let counts = self.aligned.pair.aligned(side, &member.sides[side].first().counts);
+            for (key, count) in counts.filter(|&(_, count)| !is_wrapped(count)) {
+                if let Some(part) = part_of(key) {
+                    parts.entry(part).or_default()[side] += as_float(count);
+                }
+            }
+        }
+        let processes = member.processes();
+        parts
+            .into_values()
+            .map(|part| [BASE, HEAD].map(|side| part[side] / processes[side]))
+            .collect()
+    }
+}

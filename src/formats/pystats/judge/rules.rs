@@ -1,0 +1,65 @@
+//! What the judge asks about pystats counters.
+
+use super::examiner::Examiner;
+use super::floors::Floors;
+use super::{omitted, signals};
+use crate::compare::{Comparison, Glob, RowId};
+use crate::document::Unit;
+use crate::formats::pystats::align::{Aligned, Joined};
+use crate::formats::pystats::data;
+use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, Noise, UOP_EXECUTIONS};
+use crate::formats::pystats::keys::spelling;
+use crate::judge::{self, Extent, Floor, Meaning, Meanings, Rules, Signal, Subject};
+use crate::model::Key;
+
+impl Rules for Aligned<'_> {
+    fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a> {
+        let floors = Floors::new(comparison, Extent::Sums);
+        Box::new(move |key| {
+            let entry = catalogue::entry(key);
+            let noise = entry.map_or(Noise::Events, |entry| entry.noise);
+            let is_vocabulary = entry.is_some_and(|entry| entry.pattern == EXECUTIONS)
+                && self.changes.is_vocabulary(key.index());
+            Meaning {
+                unit: if noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
+                floor: if is_vocabulary { Floor::NEVER } else { floors.of(noise) },
+                is_detail: noise == Noise::Detail,
+            }
+        })
+    }
+
+    fn examiner(&self, subject: Subject) -> judge::Examiner<'_> {
+        let examiner = Examiner::new(self, subject);
+        Box::new(move |member| examiner.examine(member))
+    }
+
+    fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal> {
+        signals::signals(Joined { aligned: self, comparison }, Floors::new(comparison, extent))
+    }
+
+    fn renameable(&self, comparison: &Comparison) -> Vec<RowId> {
+        let is_renameable = |ids: &&Vec<RowId>| {
+            catalogue::entry(&comparison.row(ids[0]).key).is_none_or(|entry| {
+                [EXECUTIONS, UOP_EXECUTIONS].contains(&entry.pattern)
+                    || !entry.pattern.contains('*')
+            })
+        };
+        comparison.shapes().iter().filter(is_renameable).flatten().copied().collect()
+    }
+
+    fn omits_as_zero(&self, keys: &Glob) -> bool {
+        omitted::omits_as_zero(self, keys)
+    }
+
+    fn benchmark_of<'a>(&self, timing: &'a str) -> &'a str {
+        let fits = |pattern: &str| {
+            pattern.strip_suffix('*').map_or(pattern == timing, |start| timing.starts_with(start))
+        };
+        let mut rows = data::rows(include_str!("../data/timings.tsv"));
+        rows.find(|[pattern, _]| fits(pattern)).map_or(timing, |[_, benchmark]| benchmark)
+    }
+
+    fn spell(&self, text: &str) -> Option<Key> {
+        Some(spelling::spell(text).key)
+    }
+}

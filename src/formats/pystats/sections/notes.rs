@@ -1,0 +1,90 @@
+//! What a reader must know of the two builds, and of where names came from.
+
+use std::collections::BTreeSet;
+
+use crate::compare::Comparison;
+use crate::formats::pystats::align::Aligned;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, FAILURE_KINDS};
+use crate::formats::pystats::keys::tables::{Table, is_assumed};
+use crate::formats::pystats::keys::version::{Version, is_number};
+use crate::model::{Note, NoteKind, Text, text};
+
+pub fn build_notes(aligned: &Aligned) -> Vec<Note> {
+    let tier2 = match aligned.tier2 {
+        [base, head] if base == head => None,
+        [Tier2::Off, _] => {
+            Some("Only the head ran tier 2, so work moved from tier-1 instructions to uops.")
+        }
+        [_, Tier2::Off] => {
+            Some("Only the base ran tier 2, so work moved from uops to tier-1 instructions.")
+        }
+        _ => Some(
+            "One side ran tier 2 as machine code and the other in the tier-2 interpreter, which count some things differently.",
+        ),
+    };
+    let versions = aligned.changes.recasts_instructions().then_some("The instruction sets differ. Rows use the newer names and say what was merged; the instruction total includes instructions that were only split or fused.");
+    let is_3_11 = aligned.pair.runs().iter().map(|run| Version::of(run) == Some(Version::V3_11));
+    let start_up = (is_3_11.filter(|&is| is).count() == 1 && aligned.pair.runs().len() == 2)
+        .then_some(
+            "3.11 always counts the interpreter's start-up, which later versions can leave out.",
+        );
+    tier2
+        .into_iter()
+        .chain(versions)
+        .chain(start_up)
+        .map(|note| Note::new(NoteKind::Build, note))
+        .collect()
+}
+
+pub fn naming_notes(comparison: &Comparison) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let mut assumed = BTreeSet::new();
+    for (side, run) in comparison.runs().iter().enumerate() {
+        let counted = |pattern| {
+            comparison
+                .shaped(pattern)
+                .filter(move |row| row.counts[side] > Some(0))
+                .map(|row| row.key.indexes())
+        };
+        let numbered: BTreeSet<&str> = counted(FAILURE_KINDS)
+            .filter(|[_, kind]| is_number(kind))
+            .map(|[family, _]| family)
+            .collect();
+        let kept = if counted(EXECUTIONS).any(|[opcode, _]| is_number(opcode)) {
+            Some(text!(
+                "opcodes keep their numbers, because no built-in table is sure to fit this build."
+            ))
+        } else {
+            let families = Text::names(&Vec::from_iter(&numbered), 6);
+            (!numbered.is_empty()).then(|| {
+                text!(
+                    "the failure kinds of ",
+                    families,
+                    " keep their numbers, because the name table does not cover this build."
+                )
+            })
+        };
+        notes.extend(kept.map(|kept| Note::new(NoteKind::Names, comparison.about(side, kept))));
+
+        let has_names = (is_assumed(&run.about, Table::FailureKinds)
+            && counted(FAILURE_KINDS).any(|[_, kind]| !is_number(kind)))
+            || (is_assumed(&run.about, Table::Opcodes)
+                && counted(EXECUTIONS).any(|[opcode, _]| !is_number(opcode)));
+        if has_names {
+            let versions = Version::range_of(run);
+            assumed.extend([versions.start(), versions.end()].map(|version| version.release()));
+        }
+    }
+    if !assumed.is_empty() {
+        let versions = Text::list(assumed.into_iter().map(|version| version.name().into()));
+        let advice = Text::marked(
+            " as released; a branch that renumbers them needs `--base-source` or `--head-source`.",
+        );
+        notes.push(Note::new(
+            NoteKind::Names,
+            text!("Names for numbers are assumed from CPython ", versions, advice),
+        ));
+    }
+    notes
+}

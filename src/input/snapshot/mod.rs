@@ -1,0 +1,8 @@
+//! Our own file format: one run of any kind, a line at a time. `docs/formats.md` specifies it.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub use read::{MAGIC, recognises};
+pub use write::write;

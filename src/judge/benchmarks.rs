@@ -1,0 +1,219 @@
+//! Gives each benchmark its workload status, its measures and its effect.
+
+use super::evidence::{Doubt, Evidence, Gauge, Nature, Reading};
+use super::floor::{Direction, Floor, relative_change};
+use super::pattern::{Cause, Pattern};
+use super::workload::{Circumstances, Workload, status};
+use crate::model::{BASE, Effect, HEAD};
+
+/// A jumpy gauge is taken to have moved everywhere once it surely has in this many benchmarks.
+const WIDESPREAD: usize = 2;
+/// A benchmark that got both better and worse is worse if its losses cost this many times its gains.
+pub const OUTWEIGHS: f64 = 2.0;
+/// Where runs agree with themselves, a change must be this many times their own differences.
+const NOISE_MARGIN: f64 = 4.0;
+/// The lowest floors, for gauges that are exact and for those that waver.
+const FINEST: f64 = 0.005;
+const FINEST_WAVERING: f64 = 0.01;
+/// More growth than this, of old code alone, shows that a benchmark is not exact after all.
+const MOST_IDLE_GROWTH: f64 = 0.0025;
+
+#[derive(Clone, Debug)]
+pub struct BenchmarkVerdict {
+    pub name: String,
+    pub workload: Workload,
+    /// `None` if it was not judged, and neutral if it is unchanged.
+    pub effect: Option<Effect>,
+    pub measures: Vec<Measured>,
+    /// The program itself does other things.
+    pub runs_other_code: bool,
+    /// It only repeated old code a little more or less often, as some benchmarks do by chance.
+    pub has_wobbled: bool,
+    pub doubts: Vec<Doubt>,
+}
+
+/// One gauge in one benchmark, per process and per loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured {
+    pub gauge: &'static Gauge,
+    pub values: [f64; 2],
+    /// `None` if it is shown but not judged, and neutral if it stayed within its floor.
+    pub effect: Option<Effect>,
+}
+
+impl Measured {
+    pub fn has_moved(&self) -> bool {
+        matches!(self.effect, Some(Effect::Better | Effect::Worse))
+    }
+}
+
+impl BenchmarkVerdict {
+    pub fn one_sided(name: &str, workload: Workload) -> Self {
+        let name = name.to_owned();
+        Self {
+            name,
+            workload,
+            effect: None,
+            measures: Vec::new(),
+            runs_other_code: false,
+            has_wobbled: false,
+            doubts: Vec::new(),
+        }
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.effect.is_some_and(|effect| effect != Effect::Neutral)
+    }
+
+    pub fn moved_measures(&self) -> impl Iterator<Item = &Measured> {
+        self.measures.iter().filter(|measure| measure.has_moved())
+    }
+
+    /// What the measures that moved one way gained or lost, in the gauges' common currency.
+    pub fn cost(&self, effect: Effect) -> f64 {
+        let own = self.measures.iter().filter(|measure| measure.effect == Some(effect));
+        own.map(|measure| (measure.values[HEAD] - measure.values[BASE]).abs() * measure.gauge.cost)
+            .sum()
+    }
+
+    /// The larger side of its first measure, which tells how much work it does.
+    pub fn size(&self) -> f64 {
+        self.measures
+            .first()
+            .map_or(1.0, |first| first.values[BASE].max(first.values[HEAD]).max(1.0))
+    }
+
+    /// How much it moved for its size.
+    pub fn weight(&self) -> f64 {
+        (self.cost(Effect::Worse) + self.cost(Effect::Better)) / self.size()
+    }
+}
+
+/// A benchmark that both sides have.
+pub struct Case<'a> {
+    pub name: &'a str,
+    pub evidence: Evidence,
+    pub circumstances: Circumstances,
+}
+
+pub fn judge(cases: Vec<Case>) -> Vec<BenchmarkVerdict> {
+    let is_scaled = |case: &Case| {
+        matches!(case.evidence.pattern, Some(Pattern { cause: Cause::Scaled(_), .. }))
+    };
+    let loops_vary = cases.iter().any(is_scaled);
+    let workload =
+        |case: &Case| status(&case.evidence, Circumstances { loops_vary, ..case.circumstances });
+    let workloads: Vec<Workload> = cases.iter().map(workload).collect();
+
+    let same =
+        cases.iter().zip(&workloads).filter(|(_, workload)| matches!(workload, Workload::Same));
+    let readings = same.flat_map(|(case, _)| &case.evidence.readings);
+    let jumps: Vec<_> = readings
+        .filter(|own| own.gauge.nature == Nature::Jumpy && own.clears_floor())
+        .map(trend)
+        .collect();
+    let is_widespread = |reading: &Reading| {
+        jumps.iter().filter(|&&jump| jump == trend(reading)).nth(WIDESPREAD - 1).is_some()
+    };
+    cases
+        .into_iter()
+        .zip(workloads)
+        .map(|(case, workload)| verdict(case, workload, &is_widespread))
+        .collect()
+}
+
+/// A gauge, and whether it rose.
+fn trend(reading: &Reading) -> (&'static str, bool) {
+    (reading.gauge.name, reading.values()[HEAD] > reading.values()[BASE])
+}
+
+fn verdict(
+    case: Case,
+    workload: Workload,
+    is_widespread: &dyn Fn(&Reading) -> bool,
+) -> BenchmarkVerdict {
+    let Case { name, evidence, .. } = case;
+    let has_wobbled = evidence.pattern.is_some_and(|pattern| {
+        pattern.cause == Cause::Repeated
+            && relative_change([1.0, pattern.growth]) > MOST_IDLE_GROWTH
+    });
+    let mut is_unstable = false;
+    let measure = |own: &Reading| {
+        let sides =
+            [own.sides[BASE], own.sides[HEAD].scaled(1.0 / workload.loops().unwrap_or(1.0))];
+        let reading = Reading { sides, ..*own };
+        let floor = match workload {
+            Workload::Same if is_widespread(&reading) => {
+                reading.floor_if_widespread.or(reading.floor)
+            }
+            Workload::Same if !has_wobbled => finest_floor(&reading, &evidence),
+            Workload::Same => reading.floor,
+            Workload::Scaled(factor) => floor_per_loop(&reading, factor, evidence.warm_up),
+            _ => None,
+        };
+        let values = reading.values();
+        let is_apart = sides[BASE].spread().is_apart_from(sides[HEAD].spread());
+        let has_moved = |floor: Floor| floor.is_cleared(values) && is_apart;
+        is_unstable |= floor.is_some() && !is_apart && disagrees(&reading);
+        let effect = floor.map(|floor| {
+            if has_moved(floor) { Direction::LowerIsBetter.effect(values) } else { Effect::Neutral }
+        });
+        Measured { gauge: reading.gauge, values, effect }
+    };
+    let measures = evidence.readings.iter().map(measure).collect();
+
+    let mut verdict = BenchmarkVerdict {
+        measures,
+        runs_other_code: evidence.runs_other_code && matches!(workload, Workload::Same),
+        has_wobbled,
+        doubts: evidence.doubts,
+        ..BenchmarkVerdict::one_sided(name, workload)
+    };
+    let [worse, better] = [Effect::Worse, Effect::Better].map(|effect| verdict.cost(effect));
+    verdict.effect = verdict.workload.loops().map(|_| match (worse > 0.0, better > 0.0) {
+        (false, false) => Effect::Neutral,
+        (false, true) => Effect::Better,
+        _ if worse >= OUTWEIGHS * better => Effect::Worse,
+        _ => Effect::Mixed,
+    });
+    if is_unstable && verdict.effect != Some(Effect::Worse) {
+        (verdict.workload, verdict.effect) = (Workload::Unstable, None);
+        verdict.measures.iter_mut().for_each(|measure| measure.effect = None);
+    }
+    verdict
+}
+
+/// Whether the first runs, or the runs of one side, differ by more than one build can.
+fn disagrees(reading: &Reading) -> bool {
+    let spreads = reading.sides.iter().filter_map(|side| side.repeats);
+    let mut differences =
+        spreads.map(|spread| [spread.lowest, spread.highest]).chain([reading.values()]);
+    reading.floor.is_some_and(|floor| differences.any(|values| floor.is_cleared(values)))
+}
+
+/// Processes or repeats that agree show a benchmark to be exact, and lower its floor.
+fn finest_floor(reading: &Reading, evidence: &Evidence) -> Option<Floor> {
+    let floor = reading.floor?;
+    let noises =
+        || reading.sides.iter().filter_map(|side| Some(side.noise()? / side.value.max(1.0)));
+    let code_changed = evidence.pattern.is_some_and(|pattern| pattern.cause != Cause::Repeated);
+    let (finest, absolute) = match (reading.gauge.nature, noises().count()) {
+        (Nature::Jumpy, _) | (_, 0) => return Some(floor),
+        (Nature::Wavering, 1) if !code_changed => return Some(floor),
+        // Twice the usual share of the work, since a few such events can follow the clock.
+        (Nature::Wavering, _) => (FINEST_WAVERING, floor.absolute * 2.0),
+        (Nature::Volume | Nature::Exact, _) => (FINEST, floor.absolute),
+    };
+    let relative = noises().map(|noise| noise * NOISE_MARGIN).fold(finest, f64::max);
+    Some(if reading.clears_floor() { floor } else { Floor { relative, absolute } })
+}
+
+/// Warm-up does not scale, so what the shorter run had of it is allowed for, in the base's terms.
+fn floor_per_loop(reading: &Reading, factor: f64, warm_up: [f64; 2]) -> Option<Floor> {
+    let floor = reading.floor.filter(|_| reading.gauge.nature != Nature::Jumpy)?;
+    let warm_up = warm_up[BASE].max(warm_up[HEAD] / factor);
+    Some(Floor { absolute: (floor.absolute / factor.max(1.0)).max(warm_up), ..floor })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,142 @@
+//! From a pair of runs to their verdict.
+
+use super::benchmarks::{self, BenchmarkVerdict, Case};
+use super::drift::Declared;
+use super::evidence::{Doubt, Nature};
+use super::findings::{self, Findings};
+use super::rules::{Rules, Subject};
+use super::timings::{Counted, TimeVerdict};
+use super::verdict::Verdict;
+use super::workload::{Circumstances, Workload};
+use crate::compare::{Member, Pair, Slice, shared};
+use crate::model::{BASE, Effect, Fact, HEAD, Text};
+
+/// What the user says of the runs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Premises {
+    pub is_same_workload: bool,
+}
+
+pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
+    let pair = rules.pair();
+    let subject = subject_of(pair);
+    let members = shared(pair);
+    let examine = rules.examiner(subject);
+    let mut cases: Vec<Case> = (members.iter())
+        .map(|member| Case {
+            name: member.name,
+            evidence: examine(member),
+            circumstances: circumstances(pair, member, premises),
+        })
+        .collect();
+    let timings = time(rules, &cases);
+    for case in &mut cases {
+        case.circumstances.time = timings.as_ref().and_then(|timings| timings.ratios(case.name));
+    }
+    let mut benchmarks = benchmarks::judge(cases);
+
+    let scaled = |(&member, verdict)| (scaled(member, verdict, subject), verdict);
+    let judged: Vec<_> = members.iter().zip(&benchmarks).map(scaled).collect();
+    let findings = findings::find(rules, subject, &judged);
+    for benchmark in
+        benchmarks.iter_mut().filter(|own| subject == Subject::Sums || own.measures.is_empty())
+    {
+        take_effect_from(&findings, benchmark);
+    }
+
+    benchmarks.extend(pair.matches().iter().filter(|own| own.both().is_none()).map(|own| {
+        BenchmarkVerdict::one_sided(
+            own.name,
+            if own.side(BASE).is_some() { Workload::BaseOnly } else { Workload::HeadOnly },
+        )
+    }));
+    benchmarks.sort_by(|a, b| a.name.cmp(&b.name));
+    let mut verdict = Verdict::new(benchmarks, findings, timings);
+    if pair.run(BASE).benchmarks().is_empty() {
+        let text = Text::marked(
+            "Without counts there is no verdict on regressions. To gate on timings, use `--fail-on slower`.",
+        );
+        verdict.doubts.push(Doubt::for_regression(text));
+    }
+    verdict
+}
+
+/// The shared benchmarks whose workload `is_wanted`, with the head scaled to the base's processes and loops.
+pub fn slice<'a>(
+    pair: &'a Pair,
+    verdict: &Verdict,
+    is_wanted: impl Fn(&Workload) -> bool,
+) -> Slice<'a> {
+    let subject = subject_of(pair);
+    let two_sided = verdict
+        .benchmarks
+        .iter()
+        .filter(|own| !matches!(own.workload, Workload::BaseOnly | Workload::HeadOnly));
+    let wanted =
+        shared(pair).into_iter().zip(two_sided).filter(|(_, own)| is_wanted(&own.workload));
+    wanted.map(|(member, own)| scaled(member, own, subject)).collect()
+}
+
+fn scaled<'a>(member: Member<'a>, verdict: &BenchmarkVerdict, subject: Subject) -> Member<'a> {
+    subject.scale(member, verdict.workload.loops().unwrap_or(1.0))
+}
+
+fn facts<'a>(pair: &Pair<'a>, name: &str) -> Option<[&'a str; 2]> {
+    Some([pair.run(BASE).fact(name)?, pair.run(HEAD).fact(name)?])
+}
+
+fn subject_of(pair: &Pair) -> Subject {
+    let is_one_command = facts(pair, Fact::COMMAND).is_some_and(|[base, head]| base == head);
+    let has_as_many_files = pair.run(BASE).files() == pair.run(HEAD).files();
+    if pair.is_by_benchmark() || (is_one_command && has_as_many_files) {
+        Subject::Program
+    } else {
+        Subject::Sums
+    }
+}
+
+fn circumstances(pair: &Pair, member: &Member, premises: Premises) -> Circumstances {
+    let is_sums = subject_of(pair) == Subject::Sums;
+    let files = match member.sides.map(|benchmark| benchmark.first().files) {
+        [Some(base), Some(head)] if is_sums && base != head => Some([base, head]),
+        _ => None,
+    };
+    let has_other_benchmarks =
+        facts(pair, Fact::BENCHMARK_HASH).is_some_and(|[base, head]| base != head);
+    Circumstances {
+        is_pinned: premises.is_same_workload,
+        declared: Declared { files, has_other_benchmarks },
+        ..Circumstances::default()
+    }
+}
+
+fn time(rules: &dyn Rules, cases: &[Case]) -> Option<TimeVerdict> {
+    let pair = rules.pair();
+    let sides = [pair.run(BASE).timings.as_ref()?, pair.run(HEAD).timings.as_ref()?];
+    let find =
+        |name: &str| cases.binary_search_by_key(&name, |case| case.name).ok().map(|at| &cases[at]);
+    TimeVerdict::new(sides, |timing| {
+        let Some(case) = find(timing).or_else(|| find(rules.benchmark_of(timing))) else {
+            return Counted::No;
+        };
+        let mut readings = case.evidence.readings.iter();
+        match readings
+            .any(|reading| reading.gauge.nature != Nature::Jumpy && reading.clears_floor())
+        {
+            true => Counted::Moved(case.name),
+            false => Counted::Steady(case.name),
+        }
+    })
+}
+
+/// Sums dilute every measure, and a log has none, so there the findings count too.
+fn take_effect_from(findings: &Findings, benchmark: &mut BenchmarkVerdict) {
+    let own = findings
+        .all()
+        .filter(|own| own.benchmarks.is_empty() || own.benchmarks.contains(&benchmark.name));
+    let effects = own.map(|finding| finding.effect).filter(|&effect| effect != Effect::Neutral);
+    benchmark.effect = effects.chain(benchmark.effect).min();
+    if benchmark.effect == Some(Effect::Neutral) && !benchmark.doubts.is_empty() {
+        benchmark.effect = None;
+    }
+}

@@ -1,0 +1,82 @@
+//! One statement about one group of counters.
+
+use super::draft::{Draft, MOST_KEYS};
+use super::sentence::{Place, sentence};
+use super::signal::{Role, Signal};
+use crate::compare::{Comparison, RowId};
+use crate::document::Unit;
+use crate::model::{Effect, HEAD, Key, Text};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub title: String,
+    pub effect: Effect,
+    pub sentence: Text,
+    /// The counters that it rests on.
+    pub keys: Vec<Key>,
+    /// Where it was found, the most affected first.
+    pub benchmarks: Vec<String>,
+    /// What moved, heaviest first.
+    pub changes: Vec<Change>,
+    /// It is about a headline figure.
+    pub is_total: bool,
+    /// Its rank among the findings of one verdict.
+    pub score: f64,
+}
+
+/// One figure behind a finding.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub subject: Text,
+    /// Its counter, unless it is a sum of several.
+    pub key: Option<Key>,
+    pub values: [f64; 2],
+    pub unit: Unit,
+    pub effect: Effect,
+}
+
+impl Finding {
+    /// `draft` is one of `comparison`.
+    pub fn new(draft: &Draft, comparison: &Comparison, place: Place) -> Self {
+        let signals: Vec<&Signal> = draft.leads.iter().chain(&draft.cause).collect();
+        let key = |id| comparison.row(id).key.clone();
+        let change = |signal: &&Signal| Change {
+            subject: signal.subject.clone(),
+            key: <[RowId; 1]>::try_from(signal.measure.rows[HEAD].as_slice())
+                .ok()
+                .map(|[id]| key(id)),
+            values: signal.values,
+            unit: signal.unit,
+            effect: signal.effect(),
+        };
+        Self {
+            title: draft.title().to_owned(),
+            effect: draft.effect,
+            sentence: sentence(draft, &place),
+            keys: named_rows(comparison, &signals).into_iter().map(key).collect(),
+            benchmarks: place.benchmarks,
+            changes: signals.iter().map(change).collect(),
+            is_total: draft.leads.iter().any(|signal| signal.role == Role::Total),
+            score: draft.score(),
+        }
+    }
+}
+
+/// Each signal's rows, while they fit. A sum of very many rows names none of them.
+fn named_rows(comparison: &Comparison, signals: &[&Signal]) -> Vec<RowId> {
+    let mut rows = Vec::new();
+    for (at, signal) in signals
+        .iter()
+        .enumerate()
+        .filter(|(_, signal)| signal.measure.rows[HEAD].len() <= MOST_KEYS)
+    {
+        let mut own = signal.measure.rows[HEAD].clone();
+        own.retain(|row| !rows.contains(row));
+        own.sort_by_key(|&id| {
+            (std::cmp::Reverse(comparison.row(id).weight()), &comparison.row(id).key)
+        });
+        let later = signals.len() - at - 1;
+        rows.extend(own.into_iter().take(MOST_KEYS.saturating_sub(later + rows.len())));
+    }
+    rows
+}

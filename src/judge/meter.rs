@@ -1,0 +1,78 @@
+//! Adds up chosen counters in each run of a benchmark, without joining it.
+
+use super::evidence::Series;
+use super::rules::Subject;
+use crate::compare::{Member, Pair, Spread};
+use crate::model::{BASE, Counts, HEAD, Key, Sample, as_float, is_wrapped};
+
+/// Which of the `N` sums a counter belongs to, one bit for each.
+pub type Terms = u32;
+
+pub struct Meter<'a, const N: usize> {
+    pair: &'a Pair<'a>,
+    subject: Subject,
+    /// By the pair's key ids.
+    terms: Vec<Terms>,
+    /// The sums for which each side's build has any counter.
+    measured: [Terms; 2],
+}
+
+impl<'a, const N: usize> Meter<'a, N> {
+    pub fn new(pair: &'a Pair<'a>, subject: Subject, terms_of: impl Fn(&Key) -> Terms) -> Self {
+        let terms: Vec<Terms> = pair.keys().iter().map(terms_of).collect();
+        let measured =
+            [BASE, HEAD].map(|side| pair.key_ids(side).iter().fold(0, |all, &id| all | terms[id]));
+        Self { pair, subject, terms, measured }
+    }
+
+    /// Whether both builds have a counter of this sum.
+    pub fn is_measured(&self, sum: usize) -> bool {
+        (self.measured[BASE] & self.measured[HEAD]) >> sum & 1 == 1
+    }
+
+    /// The number of processes that each side's counts are divided by.
+    pub fn processes(&self, member: &Member) -> [f64; 2] {
+        if self.subject == Subject::Program { member.processes() } else { [1.0; 2] }
+    }
+
+    /// Each sum on both sides. It is not a number if one of its counters has wrapped.
+    pub fn read(&self, member: &Member) -> [[Series; 2]; N] {
+        let processes = self.processes(member);
+        let sides = [BASE, HEAD].map(|side| {
+            let benchmark = member.sides[side];
+            let per_process = |sample: &Sample| {
+                self.sums(side, &sample.counts)
+                    .map(|sum| sum * benchmark.weight_of(sample) / processes[side])
+            };
+            let runs: Vec<[f64; N]> = benchmark.repeats().iter().map(per_process).collect();
+            let first = benchmark.first();
+            let extremes = first.extremes.as_ref().filter(|_| first.files > Some(1));
+            let extremes = extremes
+                .map(|own| [&own.lowest, &own.highest].map(|counts| self.sums(side, counts)));
+            std::array::from_fn::<_, N, _>(|sum| Series {
+                value: runs[0][sum],
+                repeats: (runs.len() > 1).then(|| Spread::of(runs.iter().map(|run| run[sum]))),
+                process_range: extremes.map(|[lowest, highest]| highest[sum] - lowest[sum]),
+            })
+        });
+        std::array::from_fn(|sum| sides.each_ref().map(|side| side[sum]))
+    }
+
+    fn sums(&self, side: usize, counts: &Counts) -> [f64; N] {
+        // Whole numbers add up to the same in any order.
+        let (mut sums, mut wrapped) = ([0; N], 0);
+        for (key, count) in self.pair.aligned(side, counts) {
+            let mut terms = self.terms[key];
+            if is_wrapped(count) {
+                wrapped |= terms;
+            }
+            while terms != 0 {
+                sums[terms.trailing_zeros() as usize] += count;
+                terms &= terms - 1;
+            }
+        }
+        std::array::from_fn(
+            |sum| if wrapped >> sum & 1 == 1 { f64::NAN } else { as_float(sums[sum]) },
+        )
+    }
+}

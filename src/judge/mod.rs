@@ -1,0 +1,37 @@
+//! Judges each benchmark of a pair, and applies gates. Nothing here knows what a counter means.
+
+mod benchmarks;
+mod decide;
+mod draft;
+mod drift;
+mod evidence;
+mod finding;
+mod findings;
+mod floor;
+mod gate;
+mod meter;
+mod pattern;
+mod renames;
+mod rule;
+mod rules;
+mod sentence;
+mod signal;
+mod timings;
+mod verdict;
+mod workload;
+
+pub use benchmarks::{BenchmarkVerdict, Measured};
+pub use decide::{Premises, decide, slice};
+pub use evidence::{Anchor, Anchors, Doubt, Evidence, Gauge, Nature, Reading, Series};
+pub use finding::Finding;
+pub use floor::{Direction, Floor, relative_change};
+pub use gate::{GateOutcome, check_rules};
+pub use meter::{Meter, Terms};
+pub use pattern::Pattern;
+pub use renames::possible_renames;
+pub use rule::Rule;
+pub use rules::{Examiner, Extent, Meaning, Meanings, Rules, Subject};
+pub use signal::{Role, Signal};
+pub use timings::{Time, TimeVerdict};
+pub use verdict::{Outcome, Verdict};
+pub use workload::Workload;

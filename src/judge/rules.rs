@@ -1,0 +1,78 @@
+//! What a format tells the judge.
+
+use super::evidence::Evidence;
+use super::floor::Floor;
+use super::signal::Signal;
+use crate::compare::{Alignment, Comparison, Glob, Member, RowId};
+use crate::document::Unit;
+use crate::model::Key;
+
+pub trait Rules: Alignment {
+    /// Gives what is known of any one benchmark.
+    fn examiner(&self, subject: Subject) -> Examiner<'_>;
+    /// The changes in a slice that clear the noise.
+    fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal>;
+    fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a>;
+
+    /// The rows that a branch may have renamed.
+    fn renameable(&self, _comparison: &Comparison) -> Vec<RowId> {
+        Vec::new()
+    }
+
+    /// The key that a user means by another spelling.
+    fn spell(&self, _text: &str) -> Option<Key> {
+        None
+    }
+
+    /// Whether a pattern names a counter that both builds have, and omit while it is zero.
+    fn omits_as_zero(&self, _keys: &Glob) -> bool {
+        false
+    }
+
+    /// The name of the benchmark that a timing belongs to.
+    fn benchmark_of<'a>(&self, timing: &'a str) -> &'a str {
+        timing
+    }
+}
+
+pub type Examiner<'a> = Box<dyn Fn(&Member) -> Evidence + 'a>;
+pub type Meanings<'a> = Box<dyn Fn(&Key) -> Meaning + 'a>;
+
+/// What the counts of one benchmark are known to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Those of the same program on both sides, which is compared per process.
+    Program,
+    /// Sums of anything, perhaps of a whole suite.
+    Sums,
+}
+
+impl Subject {
+    /// Scales the head of a program that ran `loops` times as many loops. Sums stay as they are.
+    pub fn scale(self, member: Member, loops: f64) -> Member {
+        if self == Self::Program { member.per_loop(loops) } else { member }
+    }
+}
+
+/// What a slice holds, which decides what may be concluded from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Sums,
+    /// The benchmarks in which no measure moved.
+    Steady,
+    /// Benchmarks that moved.
+    Moved,
+    /// Benchmarks that moved, and were scaled to the same number of loops.
+    Rescaled,
+    /// Benchmarks that moved because the program itself does other things.
+    OtherCode,
+}
+
+/// What views and gates need to know about one counter.
+#[derive(Clone, Copy, Debug)]
+pub struct Meaning {
+    pub unit: Unit,
+    pub floor: Floor,
+    /// It only breaks down other counters, so a comment leaves it out.
+    pub is_detail: bool,
+}

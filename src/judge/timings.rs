@@ -1,0 +1,134 @@
+//! Which timings changed by more than the machine does. `docs/timings.md` has the rule.
+
+use crate::model::{BASE, HEAD, Timing, Timings};
+
+/// One timing moves this far from night to night with nothing changed.
+const LEAST_RATIO: f64 = 1.05;
+/// A change must also be this many standard errors, and this many times the steady timings' scatter.
+const DEVIATIONS: f64 = 3.0;
+/// Fewer steady timings than this say nothing about the machine.
+const FEWEST_FOR_A_SHIFT: usize = 8;
+/// The standard deviation of a normal distribution, in median absolute deviations.
+const DEVIATION_IN_MEDIANS: f64 = 1.4826;
+
+#[derive(Clone, Debug)]
+pub struct TimeVerdict {
+    /// By name.
+    pub rows: Vec<Time>,
+    /// The median ratio where the counts are the same: what the machine or the C code did to everything.
+    pub shift: f64,
+    /// The names that only the base has, and those that only the head has.
+    pub one_sided: [Vec<String>; 2],
+}
+
+/// One timing on both sides.
+#[derive(Clone, Debug)]
+pub struct Time {
+    pub name: String,
+    /// `None` if it has no counts.
+    pub benchmark: Option<String>,
+    /// Seconds.
+    pub values: [f64; 2],
+    pub is_significant: bool,
+}
+
+/// What the counts say of a timing's benchmark.
+#[derive(Clone, Copy, Debug)]
+pub enum Counted<'a> {
+    No,
+    Steady(&'a str),
+    Moved(&'a str),
+}
+
+impl Time {
+    pub fn ratio(&self) -> f64 {
+        self.values[HEAD] / self.values[BASE]
+    }
+}
+
+impl TimeVerdict {
+    /// `None` if the sides share no timing.
+    pub fn new<'a>(sides: [&Timings; 2], counted: impl Fn(&str) -> Counted<'a>) -> Option<Self> {
+        let shared = sides[BASE].by_name.iter().filter_map(|(name, &base)| {
+            Some((name, [base, *sides[HEAD].by_name.get(name)?], counted(name)))
+        });
+        let shared: Vec<(&String, [Timing; 2], Counted)> = shared.collect();
+        let changes = |is_wanted: fn(Counted) -> bool| -> Vec<f64> {
+            shared.iter().filter(|own| is_wanted(own.2)).map(|own| change(own.1)).collect()
+        };
+        let has_counts = !changes(|counted| !matches!(counted, Counted::No)).is_empty();
+        let steady = changes(if has_counts {
+            |counted| matches!(counted, Counted::Steady(_))
+        } else {
+            |_| true
+        });
+        let (mut shift, mut floor) = (0.0, LEAST_RATIO.ln());
+        if steady.len() >= FEWEST_FOR_A_SHIFT {
+            shift = median(steady.clone());
+            // Without counts, the scatter may be the very change that is looked for.
+            if has_counts {
+                let scatter = median(steady.iter().map(|change| (change - shift).abs()).collect());
+                floor = floor.max(DEVIATIONS * DEVIATION_IN_MEDIANS * scatter);
+            }
+        }
+
+        let row = |&(name, timings, counted): &(&String, [Timing; 2], Counted)| {
+            let error = timings.map(|timing| timing.error.unwrap_or(0.0) / timing.mean);
+            let floor = floor.max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
+            let change = change(timings);
+            Time {
+                name: name.clone(),
+                benchmark: match counted {
+                    Counted::No => None,
+                    Counted::Steady(name) | Counted::Moved(name) => Some(name.to_owned()),
+                },
+                values: timings.map(|timing| timing.mean),
+                is_significant: change.abs() >= floor
+                    && (change - shift) * change.signum() >= floor,
+            }
+        };
+        let one_sided = [BASE, HEAD].map(|side| {
+            let names = sides[side].by_name.keys();
+            names.filter(|&name| !sides[1 - side].by_name.contains_key(name)).cloned().collect()
+        });
+        (!shared.is_empty()).then(|| Self {
+            rows: shared.iter().map(row).collect(),
+            shift: shift.exp(),
+            one_sided,
+        })
+    }
+
+    pub fn geometric_mean(&self) -> f64 {
+        geometric_mean(self.rows.iter()).unwrap_or(1.0)
+    }
+
+    pub fn of(&self, benchmark: &str) -> impl Iterator<Item = &Time> {
+        self.rows.iter().filter(move |row| row.benchmark.as_deref() == Some(benchmark))
+    }
+
+    /// A benchmark's time, head over base: as measured, and against the rest of the suite.
+    pub fn ratios(&self, benchmark: &str) -> Option<[f64; 2]> {
+        geometric_mean(self.of(benchmark)).map(|ratio| [ratio, ratio / self.shift])
+    }
+
+    /// Whether everything got slower or faster alike.
+    pub fn has_shifted(&self) -> bool {
+        self.shift.ln().abs() >= LEAST_RATIO.ln()
+    }
+}
+
+fn change([base, head]: [Timing; 2]) -> f64 {
+    (head.mean / base.mean).ln()
+}
+
+fn geometric_mean<'a>(rows: impl Iterator<Item = &'a Time>) -> Option<f64> {
+    let (sum, count) =
+        rows.fold((0.0, 0.0), |(sum, count), row| (sum + row.ratio().ln(), count + 1.0));
+    (count > 0.0).then(|| f64::exp(sum / count))
+}
+
+/// `values` is not empty.
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}

@@ -1,0 +1,180 @@
+//! From the inputs that a user names to completed runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::compare::closest;
+use crate::formats::gimp::Deduction;
+use crate::formats::{self, Format};
+use crate::input::{self, BadFiles, FileKind, Found, Walker};
+use crate::model::{BASE, Fact, HEAD, Run};
+use crate::threads::both;
+
+/// Reads inputs of any kind.
+pub struct Library {
+    formats: Vec<Box<dyn Format>>,
+    pub bad_files: BadFiles,
+    files_read: AtomicU64,
+}
+
+/// Everything that one side is made from.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub input: &'a Path,
+    pub repeats: &'a [PathBuf],
+    /// The source tree of its build.
+    pub source: Option<&'a Path>,
+    pub timings: Option<&'a Path>,
+}
+
+impl Default for Library {
+    fn default() -> Self {
+        Self::new(Deduction::default(), BadFiles::Refuse)
+    }
+}
+
+impl Library {
+    pub fn new(deduction: Deduction, bad_files: BadFiles) -> Self {
+        Self { formats: formats::all(deduction), bad_files, files_read: AtomicU64::new(0) }
+    }
+
+    pub fn files_read(&self) -> u64 {
+        self.files_read.load(Ordering::Relaxed)
+    }
+
+    pub fn format_of(&self, run: &Run) -> Result<&dyn Format> {
+        let format =
+            self.formats.iter().find(|format| format.kind() == run.about.kind).map(AsRef::as_ref);
+        format.with_context(|| {
+            format!(
+                "`{}` is a `{}` run, which this release does not know; upgrade pystats-diff",
+                run.about.label, run.about.kind
+            )
+        })
+    }
+
+    /// One input, as its files have it. [`Library::complete`] finishes it.
+    pub fn load(&self, path: &Path) -> Result<Run> {
+        self.load_one_of(1, path)
+    }
+
+    fn load_one_of(&self, side_by_side: usize, path: &Path) -> Result<Run> {
+        Ok(input::assemble(path, self.read(side_by_side, path)?, self.bad_files)?)
+    }
+
+    /// The files of one of several inputs that are being read at once.
+    pub fn read(&self, side_by_side: usize, path: &Path) -> Result<Found> {
+        if path != Path::new("-") && path.try_exists().is_ok_and(|exists| !exists) {
+            bail!("{}: no such file or folder{}", path.display(), suggestion(path));
+        }
+        let kinds: Vec<&dyn FileKind> =
+            self.formats.iter().map(|format| format.as_ref() as &dyn FileKind).collect();
+        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }.read_all(path)?)
+    }
+
+    pub fn load_all<'a>(&self, paths: &'a [PathBuf]) -> Result<Vec<(&'a Path, Run)>> {
+        paths.iter().map(|path| Ok((path.as_path(), self.load(path)?))).collect()
+    }
+
+    /// Gives numbers their names, from the build's source tree if there is one.
+    pub fn complete(&self, run: &mut Run, source: Option<&Path>) -> Result<()> {
+        Ok(self.format_of(run)?.complete(run, source)?)
+    }
+
+    /// One side or two, read at the same time.
+    pub fn load_sides(&self, sides: &[Side]) -> Result<Vec<Run>> {
+        let more = sides
+            .iter()
+            .flat_map(|side| side.repeats.iter().map(PathBuf::as_path).chain(side.timings));
+        check_stdin_is_read_once(sides.iter().map(|side| side.input).chain(more))?;
+        let load = |side: &Side| {
+            let run = self.load_one_of(sides.len(), side.input)?;
+            let mut run = input::add_repeats(run, self.load_all(side.repeats)?)?;
+            self.complete(&mut run, side.source)?;
+            if let Some(path) = side.timings {
+                input::set_timings(&mut run, self.load(path)?)
+                    .map_err(|problem| problem.in_file(path.display()))?;
+            }
+            Ok(run)
+        };
+        match sides {
+            [base, head] => {
+                let (base, head) = both(|| load(base), || load(head));
+                [base, head].into_iter().collect()
+            }
+            _ => sides.iter().map(load).collect(),
+        }
+    }
+}
+
+pub fn check_stdin_is_read_once<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+    ensure!(
+        paths.filter(|path| *path == Path::new("-")).count() <= 1,
+        "standard input can be only one of the inputs; put the others in files"
+    );
+    Ok(())
+}
+
+/// Applies the labels that the user gave, and tells equal ones apart.
+pub fn label(runs: &mut [Run], paths: &[&Path], given: [Option<&str>; 2]) {
+    let given = match runs {
+        [base, head] if base.about.label == head.about.label && given == [None; 2] => {
+            return tell_apart([base, head], [paths[BASE], paths[HEAD]]);
+        }
+        [_, _] => given,
+        _ => [given[HEAD].or(given[BASE]), None],
+    };
+    for (run, label) in runs.iter_mut().zip(given) {
+        run.about.label = label.unwrap_or(&run.about.label).to_owned();
+    }
+}
+
+fn tell_apart(runs: [&mut Run; 2], paths: [&Path; 2]) {
+    let commits = runs
+        .each_ref()
+        .map(|run| run.fact(Fact::COMMIT).map(|commit| format!("{}@{commit}", run.about.label)));
+    // The nearest folders in which the two paths differ.
+    let folders = paths[BASE]
+        .iter()
+        .rev()
+        .zip(paths[HEAD].iter().rev())
+        .skip(1)
+        .find(|(base, head)| base != head);
+    let labels = match (commits, folders) {
+        ([Some(base), Some(head)], _) if base != head => [base, head],
+        ([None, None], Some((base, head))) => {
+            [base, head].map(|folder| format!("{}/{}", folder.display(), runs[BASE].about.label))
+        }
+        _ => return,
+    };
+    for (run, label) in runs.into_iter().zip(labels) {
+        run.about.label = label;
+    }
+}
+
+/// A path that exists and is like the one typed.
+fn suggestion(path: &Path) -> String {
+    let Some(missing) =
+        path.ancestors().take_while(|part| !part.as_os_str().is_empty() && !part.exists()).last()
+    else {
+        return String::new();
+    };
+    let folder = missing.parent().unwrap_or(Path::new(""));
+    let listing =
+        std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
+    let names: Vec<String> = listing
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect();
+    let typed = missing.file_name().unwrap_or_default().to_string_lossy();
+    let Some(name) = closest(&typed, names.iter().map(String::as_str)) else {
+        return String::new();
+    };
+    let rest = path.strip_prefix(missing).into_iter().flatten();
+    let meant: PathBuf = folder.iter().chain([name.as_ref()]).chain(rest).collect();
+    format!("; did you mean `{}`?", meant.display())
+}

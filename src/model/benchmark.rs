@@ -1,0 +1,119 @@
+//! The counts of one program, in each of its runs.
+
+use std::collections::BTreeMap;
+
+use super::count::Count;
+use super::counts::{Counts, KeyId};
+
+/// One run of one benchmark: the sums of its processes.
+#[derive(Clone, Debug, Default)]
+pub struct Sample {
+    /// How many dumps or logs were added up, if that is known.
+    pub files: Option<u64>,
+    pub counts: Counts,
+    /// `None` unless each process was read by itself.
+    pub extremes: Option<Extremes>,
+}
+
+/// The lowest and the highest count that any one process had, for the keys that are judged.
+#[derive(Clone, Debug, Default)]
+pub struct Extremes {
+    pub lowest: Counts,
+    pub highest: Counts,
+}
+
+#[derive(Clone, Debug)]
+pub struct Benchmark {
+    pub name: String,
+    /// Never empty.
+    repeats: Vec<Sample>,
+}
+
+impl Benchmark {
+    /// The name of the one benchmark of a run that holds only sums.
+    pub const ALL: &str = "(all)";
+
+    pub fn new(name: &str, first: Sample) -> Self {
+        Self { name: name.to_owned(), repeats: vec![first] }
+    }
+
+    /// The run whose counts reports show.
+    pub fn first(&self) -> &Sample {
+        &self.repeats[0]
+    }
+
+    /// Every run, the first included.
+    pub fn repeats(&self) -> &[Sample] {
+        &self.repeats
+    }
+
+    /// What makes the counts of one of its runs stand for as many processes as the first had.
+    pub fn weight_of(&self, repeat: &Sample) -> f64 {
+        match (self.first().files, repeat.files) {
+            (Some(first @ 1..), Some(own @ 1..)) => first as f64 / own as f64,
+            _ => 1.0,
+        }
+    }
+
+    /// Adds up the first runs, the second runs and so on, as far as all the parts have them.
+    pub fn sum(name: &str, parts: &[Self]) -> Self {
+        let repeats = parts.iter().map(|part| part.repeats.len()).min().unwrap_or(1);
+        let sum = |at: usize| Sample::sum(parts.iter().map(move |part| &part.repeats[at]));
+        Self { name: name.to_owned(), repeats: (0..repeats).map(sum).collect() }
+    }
+
+    #[must_use]
+    pub(super) fn with_repeats(mut self, more: impl IntoIterator<Item = Self>) -> Self {
+        self.repeats.extend(more.into_iter().flat_map(|more| more.repeats));
+        self
+    }
+
+    /// Keeps only the runs with as many files as the first. Returns how many it dropped.
+    pub(super) fn drop_unlike_repeats(&mut self) -> usize {
+        let files = self.first().files;
+        self.repeats.extract_if(.., |repeat| repeat.files != files).count()
+    }
+
+    /// Follows a change in the list of keys.
+    pub(super) fn renumber(&mut self, new_ids: &[KeyId]) {
+        for Sample { counts, extremes, .. } in &mut self.repeats {
+            let bounds = extremes.iter_mut().flat_map(|own| [&mut own.lowest, &mut own.highest]);
+            for counts in bounds.chain([counts]) {
+                *counts =
+                    Counts::new(counts.iter().map(|(id, count)| (new_ids[id], count)).collect());
+            }
+        }
+    }
+}
+
+impl Sample {
+    fn sum<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let extremes: Option<Vec<_>> = parts.clone().map(|part| part.extremes.as_ref()).collect();
+        Self {
+            files: parts.clone().try_fold(0u64, |sum, part| Some(sum.saturating_add(part.files?))),
+            counts: Counts::new(parts.flat_map(|part| part.counts.iter()).collect()),
+            extremes: extremes.as_deref().map(Extremes::over),
+        }
+    }
+
+    /// Every key that it has a count or a bound for. A key may repeat.
+    pub(super) fn key_ids(&self) -> impl Iterator<Item = KeyId> {
+        let bounds = self.extremes.iter().flat_map(|own| [&own.lowest, &own.highest]);
+        bounds.chain([&self.counts]).flat_map(Counts::iter).map(|(id, _)| id)
+    }
+}
+
+impl Extremes {
+    fn over(parts: &[&Self]) -> Self {
+        let mut highest: BTreeMap<KeyId, Count> = BTreeMap::new();
+        for (id, count) in parts.iter().flat_map(|part| part.highest.iter()) {
+            highest.entry(id).and_modify(|own| *own = count.max(*own)).or_insert(count);
+        }
+        // A process that lacks a key counted zero.
+        let lowest = |&id| Some((id, parts.iter().map(|part| part.lowest.get(id)).min()??));
+        Self {
+            lowest: Counts::new(highest.keys().filter_map(lowest).collect()),
+            highest: Counts::new(highest.into_iter().collect()),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Tables with a row for each benchmark.
+
+use super::facts::Report;
+use super::table::Section;
+use super::times;
+use crate::document::{Block, Cell, Column, Table, change_text, counted};
+use crate::judge::{BenchmarkVerdict, Gauge, Measured, Workload};
+use crate::model::{Effect, Text, text};
+
+/// The first screen has room for this many.
+const MOST_MOVED: usize = 12;
+
+/// The benchmarks that moved, with what moved in each.
+pub fn moved(report: &Report) -> Option<Block> {
+    let by_benchmark = report.comparison.pair.is_by_benchmark();
+    // The findings of sums say what their measures would.
+    let is_told = |own: &&BenchmarkVerdict| {
+        report.verdict.findings.main.iter().any(|finding| Some(finding.effect) == own.effect)
+    };
+    let mut moved = report.verdict.moved();
+    moved.retain(|own| own.moved_measures().next().is_some() && (by_benchmark || !is_told(own)));
+    let timings = report
+        .verdict
+        .timings
+        .as_ref()
+        .filter(|timings| moved.iter().any(|own| timings.of(&own.name).next().is_some()));
+    let row = |benchmark: &&BenchmarkVerdict| {
+        let time = timings.map(|timings| times::of_benchmark(timings, &benchmark.name));
+        [Cell::Text(name(benchmark)), Cell::Text(what_moved(benchmark))]
+            .into_iter()
+            .chain(time)
+            .collect()
+    };
+    let mut columns = vec![Column::left("Benchmark"), Column::left("What moved")];
+    columns.extend(timings.map(|_| Column::left("Time")));
+    let mut table = Table { columns, rows: moved.iter().map(row).collect(), ..Table::default() };
+    table.truncate(MOST_MOVED);
+    (!moved.is_empty()).then_some(Block::Table(table))
+}
+
+fn name(benchmark: &BenchmarkVerdict) -> Text {
+    match benchmark.effect.filter(|&effect| effect != Effect::Neutral) {
+        Some(effect) => Text::marked_as(effect, Text::code(&benchmark.name)),
+        None => Text::code(&benchmark.name),
+    }
+}
+
+/// `instructions +21%, Python calls +29%`.
+pub fn what_moved(benchmark: &BenchmarkVerdict) -> Text {
+    let phrase =
+        |measure: &Measured| format!("{} {}", measure.gauge.label, change_text(measure.values));
+    let phrases: Vec<String> = benchmark.moved_measures().map(phrase).collect();
+    let is_per_loop = matches!(benchmark.workload, Workload::Scaled(_));
+    text!(phrases.join(", ") + if is_per_loop { " (per loop)" } else { "" })
+}
+
+/// Every benchmark by every measure.
+pub fn section(report: &Report) -> Option<Section> {
+    let verdict = &report.verdict;
+    let mut gauges: Vec<&Gauge> = Vec::new();
+    for measure in verdict.benchmarks.iter().flat_map(|benchmark| &benchmark.measures) {
+        if !gauges.contains(&measure.gauge) {
+            gauges.push(measure.gauge);
+        }
+    }
+    let row = |benchmark: &BenchmarkVerdict| {
+        let cell = |gauge: &&Gauge| match benchmark.measures.iter().find(|own| own.gauge == *gauge)
+        {
+            Some(Measured { values: [0.0, 0.0], .. }) => Cell::Empty,
+            Some(own) => {
+                Cell::Ratio(own.values[1] / own.values[0], own.effect.filter(|_| own.has_moved()))
+            }
+            None => Cell::Missing,
+        };
+        let labels = [name(benchmark), benchmark.workload.name().into()].map(Cell::Text);
+        labels.into_iter().chain(gauges.iter().map(cell)).collect()
+    };
+    let moved = verdict.moved();
+    let summary = format!(
+        "{} of {} moved; each measure is head over base, per process",
+        moved.len(),
+        counted(verdict.benchmarks.len(), "benchmark")
+    );
+    let mut others: Vec<_> = verdict.benchmarks.iter().filter(|own| !own.has_moved()).collect();
+    others.sort_by_key(|own| own.effect.is_some());
+    let title = |gauge: &&Gauge| Column::right(Text::from(gauge.label).capitalized().to_string());
+    let table = Table {
+        columns: [Column::left("Benchmark"), Column::left("Workload")]
+            .into_iter()
+            .chain(gauges.iter().map(title))
+            .collect(),
+        rows: moved.into_iter().chain(others).map(row).collect(),
+        ..Table::default()
+    };
+    (report.comparison.pair.is_by_benchmark() && !table.rows.is_empty()).then(|| Section {
+        title: "Benchmarks".into(),
+        summary: summary.into(),
+        blocks: vec![Block::Table(table)],
+    })
+}

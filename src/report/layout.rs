@@ -1,0 +1,65 @@
+//! What a format adds to the views.
+
+use std::borrow::Cow;
+
+use super::table::{Section, Tables};
+use crate::compare::{Comparison, RowId};
+use crate::document::{Block, Figure};
+use crate::judge::{Rules, Verdict};
+use crate::model::{Key, Note};
+
+/// Aligned runs that can be judged and shown.
+pub trait Study: Rules + Layout {}
+
+impl<T: Rules + Layout> Study for T {}
+
+pub trait Layout {
+    fn words(&self) -> Words;
+    /// What a reader must know of these runs.
+    fn notes(&self, comparison: &Comparison) -> Vec<Note>;
+    /// The figures that people quote.
+    fn totals(&self, comparison: &Comparison) -> Vec<Total>;
+    /// The body of the full view. Every counter has a place in it.
+    fn sections(&self, tables: Tables) -> Vec<Section>;
+    /// The title of the section that shows a counter.
+    fn section_of(&self, key: &Key) -> Cow<'static, str>;
+
+    /// The few rows that the first screen shows below the totals.
+    fn highlights(&self, _tables: Tables) -> Vec<Block> {
+        Vec::new()
+    }
+
+    /// The rows that `explain` shows by benchmark for a term, and what it shows after them.
+    fn drill_down(&self, term: &str, tables: Tables) -> (Vec<RowId>, Vec<Block>) {
+        (tables.comparison.get(term).map(|row| row.id).into_iter().collect(), Vec::new())
+    }
+
+    /// What release notes say below their table.
+    fn release_details(&self, _comparison: &Comparison, _verdict: &Verdict) -> Vec<Block> {
+        Vec::new()
+    }
+}
+
+/// The words that reports use for one kind of run.
+#[derive(Clone, Copy, Debug)]
+pub struct Words {
+    /// Opens the report's title.
+    pub title: &'static str,
+    /// What one input file is called.
+    pub file: &'static str,
+    /// What a run's `versions` are versions of. In lower case it is a JSON field.
+    pub product: &'static str,
+    /// Release notes call a total that moves by less than this fraction about the same.
+    pub notable_change: f64,
+    /// Closes the release notes: what these figures are, and are not.
+    pub disclaimer: &'static str,
+}
+
+/// One headline figure.
+#[derive(Clone, Debug)]
+pub struct Total {
+    pub label: &'static str,
+    /// The label for readers outside the field; empty to stay out of release notes.
+    pub plain_label: &'static str,
+    pub values: [Option<Figure>; 2],
+}

@@ -1,0 +1,72 @@
+//! Real dumps of 15 and 19 benchmarks, on several versions.
+
+use serde_json::json;
+
+use super::{data, unpacked};
+use crate::dumps::notes;
+use crate::support::*;
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_whole_sample_suite_tells_the_same_stories() {
+    let dumps = data("dumps");
+    let compare = |head: &str| {
+        json(&[dumps.join("3.13.5").to_str().unwrap(), dumps.join(head).to_str().unwrap()])
+    };
+    let regressed = compare("3.13.5-no-float-multiply");
+    assert_eq!(list(&regressed, "findings").len(), 1);
+    assert_eq!(
+        regressed["findings"][0]["benchmarks"],
+        json!(["nbody", "raytrace", "chaos", "float"])
+    );
+    assert!(
+        ["3.13.5-rerun-1", "3.13.5-rerun-2"]
+            .iter()
+            .all(|rerun| list(&compare(rerun), "findings").is_empty())
+    );
+    let versions = compare("3.14.7");
+    assert_contains(&versions["findings"].to_string(), "BINARY_OP_EXTEND");
+    assert_eq!(notes(&versions, "workload"), "");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn no_single_benchmark_of_a_rerun_has_a_finding() {
+    let dumps = data("dumps");
+    let sets = ["3.13.5", "3.13.5-rerun-1", "3.13.5-rerun-2"];
+    for benchmark in
+        std::fs::read_dir(dumps.join(sets[0])).unwrap().map(|entry| entry.unwrap().file_name())
+    {
+        for (base, head) in [(0, 1), (0, 2), (1, 2)] {
+            let [base, head] =
+                [base, head].map(|at| dumps.join(sets[at]).join(&benchmark).into_os_string());
+            assert_contains(
+                &stdout(&[base, head, "--view=summary".into()]),
+                "No change clears the noise",
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn releases_are_the_same_work_and_main_has_a_regression() {
+    let releases = unpacked("releases.tar.xz");
+    let compare = |base, head| json(&[&releases.path(base), &releases.path(head)]);
+    for (base, head) in [("3.12.14", "3.13.5"), ("3.13.5", "main"), ("3.15.0rc1", "main")] {
+        let report = compare(base, head);
+        assert_eq!(notes(&report, "workload"), "");
+        assert!(
+            list(&report, "by_benchmark").iter().all(|own| own["workload"] == "same"),
+            "{base}"
+        );
+    }
+    assert_eq!(judged(&compare("3.15.0rc1", "main"), "regex_compile"), ["same", "worse"]);
+    assert_eq!(compare("main", "main-rerun")["verdict"], "unchanged");
+
+    // One build, with other loops, processes and benchmarks.
+    let sides = [&*releases.path("3.13.5"), "../shared/data/dumps/3.13.5"];
+    for report in [json(&sides), json(&[sides[1], sides[0]])] {
+        assert!(report["verdict"] == "undecided" && list(&report, "findings").is_empty());
+    }
+}
