@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::compare::closest;
 use crate::formats::gimp::Deduction;
 use crate::formats::{self, Format};
-use crate::input::{self, BadFiles, FileKind, Found, Walker};
+use crate::input::{self, BadFiles, FileKind, Found, Walker, snapshot};
 use crate::model::{BASE, Fact, HEAD, Run};
 use crate::threads::both;
 
@@ -61,21 +61,60 @@ impl Library {
     }
 
     fn load_one_of(&self, side_by_side: usize, path: &Path) -> Result<Run> {
-        Ok(input::assemble(path, self.read(side_by_side, path)?, self.bad_files)?)
+        let found = self.read(side_by_side, &[path])?.remove(0);
+        Ok(input::assemble(path, found, self.bad_files)?)
     }
 
-    /// The files of one of several inputs that are being read at once.
-    pub fn read(&self, side_by_side: usize, path: &Path) -> Result<Found> {
-        if path != Path::new("-") && path.try_exists().is_ok_and(|exists| !exists) {
-            bail!("{}: no such file or folder{}", path.display(), suggestion(path));
+    /// The files of `paths`, while `side_by_side` such calls are at work.
+    pub fn read(&self, side_by_side: usize, paths: &[&Path]) -> Result<Vec<Found>> {
+        for &path in paths.iter().filter(|&&path| path != Path::new("-")) {
+            if path.try_exists().is_ok_and(|exists| !exists) {
+                bail!("{}: no such file or folder{}", path.display(), suggestion(path));
+            }
         }
-        let kinds: Vec<&dyn FileKind> =
-            self.formats.iter().map(|format| format.as_ref() as &dyn FileKind).collect();
-        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }.read_all(path)?)
+        let kinds = self.kinds();
+        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }.read_all(paths))
     }
 
-    pub fn load_all<'a>(&self, paths: &'a [PathBuf]) -> Result<Vec<(&'a Path, Run)>> {
-        paths.iter().map(|path| Ok((path.as_path(), self.load(path)?))).collect()
+    fn kinds(&self) -> Vec<&dyn FileKind> {
+        self.formats.iter().map(|format| format.as_ref() as &dyn FileKind).collect()
+    }
+
+    /// Inputs that are parts of one run, added up.
+    pub fn load_sum(&self, paths: &[&Path]) -> Result<Run> {
+        let mut parts = input::assemble_parts(paths, self.read(1, paths)?, self.bad_files)?;
+        self.number_alike(parts.iter_mut().map(|(_, run)| run))?;
+        let (_, first) = parts.remove(0);
+        Ok(input::merge(first, parts)?)
+    }
+
+    pub fn add_repeats(&self, mut run: Run, paths: &[PathBuf]) -> Result<Run> {
+        let load = |path| Ok((Path::new(path), self.load(Path::new(path))?));
+        let mut repeats = paths.iter().map(load).collect::<Result<Vec<_>>>()?;
+        self.number_alike(repeats.iter_mut().map(|(_, run)| run).chain([&mut run]))?;
+        Ok(input::add_repeats(run, repeats)?)
+    }
+
+    /// A snapshot has names where dumps have numbers, so runs that are to be joined go back to numbers.
+    fn number_alike<'a>(&self, runs: impl Iterator<Item = &'a mut Run>) -> Result<()> {
+        let runs: Vec<&mut Run> = runs.collect();
+        let is_joined = runs.len() > 1;
+        for run in runs.into_iter().filter(|_| is_joined) {
+            self.format_of(run)?.undo_completion(run);
+        }
+        Ok(())
+    }
+
+    /// The text of a snapshot. One that could not be opened again is refused.
+    pub fn snapshot_of(&self, run: &Run) -> Result<String> {
+        let text = snapshot::write(run);
+        snapshot::read(&mut text.as_bytes(), &self.kinds()).map_err(|problem| {
+            anyhow!(
+                "no snapshot was written, because it could not be opened: it {}",
+                problem.message
+            )
+        })?;
+        Ok(text)
     }
 
     /// Gives numbers their names, from the build's source tree if there is one.
@@ -91,7 +130,7 @@ impl Library {
         check_stdin_is_read_once(sides.iter().map(|side| side.input).chain(more))?;
         let load = |side: &Side| {
             let run = self.load_one_of(sides.len(), side.input)?;
-            let mut run = input::add_repeats(run, self.load_all(side.repeats)?)?;
+            let mut run = self.add_repeats(run, side.repeats)?;
             self.complete(&mut run, side.source)?;
             if let Some(path) = side.timings {
                 input::set_timings(&mut run, self.load(path)?)
@@ -135,16 +174,13 @@ fn tell_apart(runs: [&mut Run; 2], paths: [&Path; 2]) {
     let commits = runs
         .each_ref()
         .map(|run| run.fact(Fact::COMMIT).map(|commit| format!("{}@{commit}", run.about.label)));
-    // The nearest folders in which the two paths differ.
-    let folders = paths[BASE]
-        .iter()
-        .rev()
-        .zip(paths[HEAD].iter().rev())
-        .skip(1)
-        .find(|(base, head)| base != head);
-    let labels = match (commits, folders) {
+    // The nearest parts in which the two paths differ.
+    let parts = paths.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+    let mut parts = parts[BASE].iter().rev().zip(parts[HEAD].iter().rev()).enumerate();
+    let labels = match (commits, parts.find(|(_, (base, head))| base != head)) {
         ([Some(base), Some(head)], _) if base != head => [base, head],
-        ([None, None], Some((base, head))) => {
+        (_, Some((0, (base, head)))) => [base, head].map(|name| name.display().to_string()),
+        (_, Some((_, (base, head)))) => {
             [base, head].map(|folder| format!("{}/{}", folder.display(), runs[BASE].about.label))
         }
         _ => return,

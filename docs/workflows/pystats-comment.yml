@@ -20,15 +20,14 @@ jobs:
     if: >-
       github.event.workflow_run.event == 'pull_request'
       && contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
-      && (github.event.workflow_run.head_repository.full_name != github.repository
-      || github.event.workflow_run.actor.login == 'dependabot[bot]')
+      && github.event.workflow_run.head_repository.full_name != github.repository
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
       # A run whose build failed has no artifact.
       - id: download
         continue-on-error: true
-        uses: actions/download-artifact@v5
+        uses: actions/download-artifact@v8
         with:
           name: pystats
           path: ${{ runner.temp }}/stats
@@ -36,7 +35,7 @@ jobs:
           github-token: ${{ github.token }}
 
       - if: steps.download.outcome == 'success'
-        uses: OWNER/pystats-diff@main
+        uses: OWNER/pystats-diff@FULL_COMMIT_SHA
         with:
           base: ${{ runner.temp }}/stats/base.pystats
           head: ${{ runner.temp }}/stats/head.pystats

@@ -17,14 +17,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     env:
-      # These get a read-only token, so pystats-comment.yml posts for them.
-      READ_ONLY: ${{ github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]' }}
+      # A fork gets a read-only token, so pystats-comment.yml posts for it.
+      READ_ONLY: ${{ github.event.pull_request.head.repo.full_name != github.repository }}
     steps:
+      # This job holds a token that can write, so it runs only a commit that you chose.
       - name: Install pystats-diff
-        run: cargo install --locked --git https://github.com/OWNER/pystats-diff
+        run: cargo install --locked --git https://github.com/OWNER/pystats-diff --rev FULL_COMMIT_SHA
 
       # The pull request merged into its base. The first parent is that base.
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           path: head
           fetch-depth: 2
@@ -44,12 +45,12 @@ jobs:
             -- -m ast base/Lib/typing.py
 
       - if: env.READ_ONLY == 'true'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: pystats
           path: stats
 
-      - uses: OWNER/pystats-diff@main
+      - uses: OWNER/pystats-diff@FULL_COMMIT_SHA
         with:
           base: stats/base.pystats
           head: stats/head.pystats

@@ -8,7 +8,6 @@ use clap::Args;
 use super::flags::ReadArgs;
 use super::status::{Outcome, tell};
 use super::{load, output};
-use crate::input::{self, snapshot};
 use crate::library::check_stdin_is_read_once;
 
 #[derive(Debug, Args)]
@@ -42,15 +41,13 @@ pub fn run(args: &ConvertArgs) -> Result<Outcome> {
 
     let library = args.read.library();
     let mut run = load::with_progress(&library, || -> Result<_> {
-        let run =
-            input::merge(library.load(&args.inputs[0])?, library.load_all(&args.inputs[1..])?)?;
-        Ok(input::add_repeats(run, library.load_all(&args.repeat)?)?)
+        library.add_repeats(library.load_sum(&inputs[..args.inputs.len()])?, &args.repeat)
     })?;
     library.complete(&mut run, args.source.as_deref())?;
     run.about.label = args.label.clone().unwrap_or(run.about.label);
     for note in &run.about.notes {
         tell(&format!("note: {}", note.text));
     }
-    output::write_to(args.output.as_deref(), snapshot::write(&run).as_bytes())?;
+    output::write_to(args.output.as_deref(), library.snapshot_of(&run)?.as_bytes())?;
     Ok(Outcome::Done)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
-use crate::input::is_litter;
+use crate::input::holds;
 
 /// To a file or, with none or `-`, to stdout.
 pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
@@ -86,19 +86,10 @@ pub fn check_outputs<'a>(
         let target = output
             .canonicalize()
             .unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
-        let is_data = |input: &Path| {
-            target.strip_prefix(input).is_ok_and(|below| !below.iter().any(is_litter))
+        let holds_it = |&input: &&Path| {
+            holds(if input == Path::new("-") { Path::new("/dev/stdin") } else { input }, &target)
         };
-        let resolved = |input: &&Path| {
-            Path::new(if *input == Path::new("-") {
-                "/dev/stdin".as_ref()
-            } else {
-                input.as_os_str()
-            })
-            .canonicalize()
-            .ok()
-        };
-        if target.is_file() && inputs.iter().filter_map(resolved).any(|input| is_data(&input)) {
+        if target.is_file() && inputs.iter().any(holds_it) {
             bail!(
                 "{}: is part of the input, and would be lost; write to another file",
                 output.display()

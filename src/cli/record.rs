@@ -28,7 +28,7 @@ Examples:
     pystats-diff run ../main/python ../branch/python --save stats -- -m test test_dict
   On a pyperf benchmark:
     pystats-diff run ../main/python ../branch/python --no-auto-stats -- \\
-      bm_nbody.py --hook pystats --loops 4 --inherit-environ PYTHONHASHSEED";
+      bm_nbody.py --hook pystats --loops 4 --warmups 0 --inherit-environ PYTHONHASHSEED";
 
 const RECORD_EXAMPLES: &str = "\
 Examples:
@@ -172,7 +172,7 @@ pub fn record(args: &RecordArgs) -> Result<Outcome> {
     }
     library.complete(&mut run, source)?;
     run.about.label = args.label.clone().unwrap_or(run.about.label);
-    output::write_to(Some(&args.output), snapshot::write(&run).as_bytes())?;
+    output::write_to(Some(&args.output), library.snapshot_of(&run)?.as_bytes())?;
     Ok(Outcome::Done)
 }
 
@@ -246,7 +246,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     label(&mut runs, &pythons, &args.sides);
     // Saved first, so that a mistyped filter or rule does not cost the runs.
     for (path, run) in snapshots.iter().zip(&runs) {
-        output::write_file(path, snapshot::write(run).as_bytes())?;
+        output::write_file(path, library.snapshot_of(run)?.as_bytes())?;
     }
     drop((session, new_folders));
     pipeline::with_report(&library, runs, args.judge.request(), |report| {

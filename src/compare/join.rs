@@ -50,8 +50,9 @@ impl<'a> Comparison<'a> {
             for side in [BASE, HEAD] {
                 for (key, count) in pair.aligned(side, &member.sides[side].first().counts) {
                     let row = joined.row_of(key);
-                    *row.raw[side].get_or_insert(0) += count;
-                    *row.counts[side].get_or_insert(0) += scaled(count, member.scale(side));
+                    let scaled = scaled(&row.key, count, member.scale(side));
+                    row.raw[side] = Some(row.key.combine(row.raw[side].unwrap_or(0), count));
+                    row.counts[side] = Some(row.key.combine(row.counts[side].unwrap_or(0), scaled));
                 }
             }
         }
@@ -80,17 +81,19 @@ impl<'a> Comparison<'a> {
     fn mark_wrapped_counters(&mut self) {
         let ids =
             self.ids_where(|row| row.counts.iter().any(|count| count.is_some_and(is_wrapped)));
-        for &id in &ids {
-            self.row_mut(id).annotate(Basis::Incomparable, "unreliable: wrapped below zero");
+        self.mark_unreliable(&ids, "wrapped below zero");
+    }
+
+    /// Keeps rows whose counts cannot be true out of findings, and says so.
+    pub fn mark_unreliable(&mut self, ids: &[RowId], fault: &'static str) {
+        for &id in ids {
+            self.row_mut(id).annotate(Basis::Unreliable, text!("unreliable: ", fault));
         }
-        let mut wrapped: Vec<&str> = ids.iter().map(|&id| self.rows[id].key.as_str()).collect();
-        if !wrapped.is_empty() {
-            wrapped.sort_unstable();
-            let note = text!(
-                "Unreliable, and in no finding or derived figure: ",
-                Text::names(&wrapped, 5),
-                " wrapped below zero."
-            );
+        let mut keys: Vec<&str> = ids.iter().map(|&id| self.rows[id].key.as_str()).collect();
+        if !keys.is_empty() {
+            keys.sort_unstable();
+            let names = Text::names(&keys, 5);
+            let note = text!("Unreliable, and in no finding: ", names, " ", fault, ".");
             self.notes.push(Note::new(NoteKind::Unreliable, note));
         }
     }
@@ -178,7 +181,8 @@ impl<'a> Comparison<'a> {
             };
             for (benchmark, scale) in benchmarks {
                 let count = self.pair.count(side, &benchmark.first().counts, self.key_ids[id]);
-                counts.entry(&benchmark.name).or_default()[side] = Some(scaled(count, scale));
+                counts.entry(&benchmark.name).or_default()[side] =
+                    Some(scaled(&self.rows[id].key, count, scale));
             }
         }
         let row = |(name, counts)| {
@@ -226,10 +230,10 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// What was counted at all stays above zero, and what has wrapped stays so.
+/// What was counted at all stays above zero, what has wrapped stays so, and a maximum is no amount.
 #[inline]
-fn scaled(count: Count, scale: f64) -> Count {
-    if scale == 1.0 || count == 0 || is_wrapped(count) {
+fn scaled(key: &Key, count: Count, scale: f64) -> Count {
+    if scale == 1.0 || count == 0 || is_wrapped(count) || key.is_maximum {
         return count;
     }
     ((as_float(count) * scale).round() as Count).max(1)

@@ -1,7 +1,7 @@
 //! Sums of counters, in total, by benchmark and by repeat.
 
 use super::join::Comparison;
-use super::row::{Basis, Row, RowId};
+use super::row::{Row, RowId};
 use super::slice::Member;
 use crate::model::{BASE, Count, HEAD, Sample};
 
@@ -37,8 +37,7 @@ impl Measure {
     pub fn comparable(&self, comparison: &Comparison) -> Option<[f64; 2]> {
         let mut rows = self.rows.iter().flatten().map(|&id| comparison.row(id));
         let [base, head] = self.counts(comparison);
-        Some([base? as f64, head? as f64])
-            .filter(|_| rows.all(|row| row.basis() != Basis::Incomparable))
+        Some([base? as f64, head? as f64]).filter(|_| rows.all(|row| row.basis().is_comparable()))
     }
 
     /// The first run's value in each benchmark of the slice.

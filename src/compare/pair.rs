@@ -122,7 +122,7 @@ fn matches<'a>(runs: &[&'a Run]) -> Vec<Match<'a>> {
         let sums = |run: &'a Run| match run.benchmarks() {
             [] => None,
             [only] => Some(Cow::Borrowed(only)),
-            all => Some(Cow::Owned(Benchmark::sum(Benchmark::ALL, all))),
+            all => Some(Cow::Owned(Benchmark::sum(Benchmark::ALL, all, run.keys()))),
         };
         return vec![Match { name: Benchmark::ALL, sides: runs.map(sums) }];
     }

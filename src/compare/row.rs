@@ -23,6 +23,14 @@ pub enum Basis {
     Raw,
     Corrected([Count; 2]),
     Incomparable,
+    /// A count cannot be true.
+    Unreliable,
+}
+
+impl Basis {
+    pub fn is_comparable(self) -> bool {
+        matches!(self, Self::Raw | Self::Corrected(_))
+    }
 }
 
 /// Head over base: infinite for a new counter, and `None` where both are zero.
@@ -54,7 +62,7 @@ impl Row {
     pub fn annotate(&mut self, basis: Basis, note: impl Into<Text>) {
         let (own_basis, own_note) =
             &mut **self.caveat.get_or_insert_with(|| Box::new((basis, Text::default())));
-        if basis != Basis::Raw && *own_basis != Basis::Incomparable {
+        if basis != Basis::Raw && own_basis.is_comparable() {
             *own_basis = basis;
         }
         if !own_note.is_empty() {
@@ -81,7 +89,7 @@ impl Row {
     /// The shown counts, if both exist and mean the same.
     pub fn comparable(&self) -> Option<[Count; 2]> {
         let [base, head] = self.shown();
-        Some([base?, head?]).filter(|_| self.basis() != Basis::Incomparable)
+        Some([base?, head?]).filter(|_| self.basis().is_comparable())
     }
 
     /// A counter that one build lacks and the other left at zero has not changed.

@@ -12,6 +12,9 @@ pub trait Format: FileKind {
         Ok(())
     }
 
+    /// Gives a completed run the keys that its files had.
+    fn undo_completion(&self, _run: &mut Run) {}
+
     /// Lines up one run, or a base and a head.
     fn align<'a>(&self, runs: &[&'a Run]) -> Box<dyn Study + 'a>;
 }

@@ -1,16 +1,17 @@
 //! Makes one run of the files found in an input: which count, and for which benchmark.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::error::{InputError, Problem};
 use super::limits;
+use super::listing::SAME_FILE;
 use super::merge::conflict;
 use super::piece::{Piece, Scope};
 use super::source::{Source, unpacked_name};
-use super::timings;
 use super::walk::Found;
+use super::{timings, totals};
 use crate::document::counted;
 use crate::model::{About, Fact, Note, NoteKind, Run, Text, text};
 
@@ -31,7 +32,7 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
         problems.into_iter().partition(|(_, problem)| problem.foreign);
 
     let timed: Vec<Piece> = pieces.extract_if(.., |piece| piece.scope == Scope::Timings).collect();
-    drop_totals_beside_their_parts(&mut pieces);
+    totals::drop_beside_their_parts(&mut pieces)?;
     let unnamed = drop_odd_pieces(&mut pieces, &mut bad);
     if pieces.is_empty() && (timed.is_empty() || !bad.is_empty()) {
         let nothing = Problem::new(
@@ -66,6 +67,43 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
     Ok(labelled(run, root, folder))
 }
 
+/// Makes a run of each input that adds something. A shell's `FOLDER/*` gives what `FOLDER` does.
+pub fn assemble_parts<'a>(
+    roots: &[&'a Path],
+    mut found: Vec<Found>,
+    bad_files: BadFiles,
+) -> Result<Vec<(&'a Path, Run)>, InputError> {
+    let whole_inputs = found.iter().flat_map(|own| &own.pieces);
+    let sums = totals::among_files(whole_inputs.filter(|own| own.sources[0].is_whole_input()));
+    for own in &mut found {
+        let pieces = own.pieces.extract_if(.., |piece| sums.contains(&piece.sources[0]));
+        let passed_over =
+            |mut total: Piece| (total.sources.remove(0), Problem::foreign("is a total"));
+        own.problems.extend(pieces.map(passed_over));
+    }
+    let is_counted = |own: &Found| own.pieces.iter().any(|piece| piece.scope != Scope::Timings);
+    let has_counts = found.iter().any(is_counted);
+    let is_copy =
+        |own: &Found| own.problems.iter().any(|(_, why)| why.message.starts_with(SAME_FILE));
+    let adds_nothing = |(root, own): &(&Path, Found)| {
+        let is_foreign = own.problems.iter().all(|(_, problem)| problem.foreign);
+        has_counts && !is_counted(own) && is_foreign && (root.is_file() || is_copy(own))
+    };
+    let (idle, parts): (Vec<_>, Vec<_>) = roots.iter().copied().zip(found).partition(adds_nothing);
+    let counted = parts.iter().find_map(|(_, own)| Some(own.pieces.first()?.sources[0].clone()));
+    let part = |(root, own)| Ok((root, assemble(root, own, bad_files)?));
+    let mut parts: Vec<(&Path, Run)> = parts.into_iter().map(part).collect::<Result<_, _>>()?;
+
+    let (timed, foreign): (Vec<_>, Vec<_>) =
+        idle.into_iter().map(|(_, own)| (own.pieces, own.problems)).unzip();
+    let first = &mut parts[0].1;
+    first.about.notes.extend(left_out_notes(&[], 0, &foreign.concat()));
+    if let Some(counted) = counted {
+        timings::attach(first, &counted, timed.into_iter().flatten().collect());
+    }
+    Ok(parts)
+}
+
 /// `folder` is the innermost one that holds all its files.
 fn labelled(mut run: Run, root: &Path, folder: Option<String>) -> Run {
     if run.about.label.is_empty() {
@@ -76,33 +114,6 @@ fn labelled(mut run: Run, root: &Path, folder: Option<String>) -> Run {
         }
     }
     run
-}
-
-/// bench_runner keeps a total beside the files or folders of single benchmarks.
-fn drop_totals_beside_their_parts(pieces: &mut Vec<Piece>) {
-    let folders: Vec<_> = pieces.iter().map(|piece| piece.sources[0].folders()).collect();
-    let is_total = |(total, own): (&Piece, &Vec<String>)| {
-        let below = pieces
-            .iter()
-            .zip(&folders)
-            .filter(|(_, folders)| total.scope == Scope::Whole && folders.starts_with(own));
-        let (mut subfolders, mut files) = (BTreeSet::new(), Some(0u64));
-        for (part, folders) in below {
-            if part.scope == Scope::Benchmark {
-                return true;
-            }
-            if let Some(subfolder) =
-                folders.get(own.len()).filter(|_| !part.run.about.is_other_commit(&total.run.about))
-            {
-                subfolders.insert(subfolder);
-                files = files.zip(part.run.files()).map(|(a, b)| a.saturating_add(b));
-            }
-        }
-        // One sub-folder may as well be an old run that was moved aside.
-        subfolders.len() > 1 || (subfolders.len() == 1 && files == total.run.files())
-    };
-    let mut totals = pieces.iter().zip(&folders).map(is_total).collect::<Vec<_>>().into_iter();
-    pieces.retain(|_| totals.next() == Some(false));
 }
 
 /// Keeps the version that most files have. Returns how many odd files have no entry in `bad`.
@@ -117,7 +128,7 @@ fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) ->
 
     let mut rest: Option<About> = None;
     let mut unnamed = 0;
-    pieces.retain(|Piece { run, sources, scope }| {
+    pieces.retain(|Piece { run, sources, scope, .. }| {
         if files.len() == 1 && *scope == Scope::Processes {
             return true;
         }

@@ -3,25 +3,28 @@
 //! Nothing here knows what the files mean; a [`Reader`] for each kind of run does.
 
 mod assemble;
+mod copies;
 mod error;
 mod expand;
 pub mod limits;
 mod lines;
+mod listing;
 mod litter;
 mod merge;
 mod piece;
 pub mod snapshot;
 mod source;
 mod timings;
+mod totals;
 pub mod unpack;
 mod walk;
 
-pub use assemble::{BadFiles, assemble};
+pub use assemble::{BadFiles, assemble, assemble_parts};
 pub use error::{InputError, KeyBudget, Problem};
 pub use lines::for_each_block;
-pub use litter::is_litter;
+pub use listing::holds;
 pub use merge::{add_repeats, merge};
-pub use piece::{FileKind, Piece, Reader, Scope};
+pub use piece::{FileKind, Fingerprint, Fingerprints, Piece, Reader, Scope};
 pub use source::Source;
 pub use timings::set_timings;
 pub use walk::{Found, Walker};

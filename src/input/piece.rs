@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::error::Problem;
 use super::source::Source;
-use crate::model::Run;
+use crate::model::{Key, Run};
 
 /// A kind of file that can be recognised and read.
 pub trait FileKind: Sync {
@@ -12,6 +12,10 @@ pub trait FileKind: Sync {
     fn kind(&self) -> &'static str;
     /// Whether a file that starts with these bytes (at most 4 KiB) is of this kind.
     fn recognises(&self, head: &[u8]) -> bool;
+    /// What [`Key::is_maximum`] is for a key of this kind.
+    fn is_maximum(&self, _key: &Key) -> bool {
+        false
+    }
     /// A reader for one thread.
     fn reader(&self) -> Box<dyn Reader + '_>;
 }
@@ -31,6 +35,17 @@ pub struct Piece {
     pub sources: Vec<Source>,
     pub scope: Scope,
     pub run: Run,
+    pub fingerprints: Fingerprints,
+}
+
+/// Tells the counts of one process from those of any other.
+pub type Fingerprint = [u64; 2];
+
+#[derive(Debug, Default)]
+pub struct Fingerprints {
+    /// Of the processes that have a file to themselves.
+    pub of_files: Vec<Fingerprint>,
+    pub of_logs: Vec<(Source, Vec<Fingerprint>)>,
 }
 
 /// How much of a run a [`Piece`] holds.
@@ -50,6 +65,6 @@ impl Piece {
     pub const NAMED_SOURCES: usize = 20;
 
     pub fn new(source: &Source, scope: Scope, run: Run) -> Self {
-        Self { sources: vec![source.clone()], scope, run }
+        Self { sources: vec![source.clone()], scope, run, fingerprints: Fingerprints::default() }
     }
 }

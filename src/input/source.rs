@@ -7,7 +7,7 @@ const PACKED_ENDINGS: [&str; 11] =
     ["gz", "tgz", "zst", "tzst", "xz", "txz", "bz2", "tbz2", "tbz", "tar", "zip"];
 
 /// A file on disk or in an archive.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Source {
     /// The path as the user knows it. An archive counts as a folder.
     path: PathBuf,
@@ -30,6 +30,10 @@ impl Source {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub fn is_of(&self, root: &Path) -> bool {
+        self.path.components().take(self.root_length).eq(root.components())
     }
 
     /// Whether the user named this very file.

@@ -3,18 +3,17 @@
 use std::io::Read;
 use std::num::NonZero;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::thread;
 
-use walkdir::WalkDir;
-
-use super::error::{InputError, Problem};
-use super::litter::is_litter;
+use super::copies::repeating_logs;
+use super::error::Problem;
+use super::listing::{self, Listing};
 use super::piece::{FileKind, Piece, Reader, Scope};
 use super::snapshot;
 use super::source::Source;
 use super::unpack::{HEAD_BYTES, Sink, read_head, unpack_file};
+use crate::model::Map;
 use crate::threads::both;
 
 /// More threads than this only contend for the file system.
@@ -39,40 +38,43 @@ pub struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    /// Reads a file, a folder or, for `-`, standard input.
-    pub fn read_all(&self, root: &Path) -> Result<Found, InputError> {
-        if root == Path::new("-")
-            || !root
-                .metadata()
-                .map_err(|error| Problem::from(error).in_file(root.display()))?
-                .is_dir()
-        {
-            let mut worker = Worker::new(self);
-            worker.visit(&Source::new(root, root.into()));
-            return Ok(worker.finish());
+    /// Reads inputs that are to be added up: files, folders or, for `-`, standard input.
+    pub fn read_all(&self, roots: &[&Path]) -> Vec<Found> {
+        let listings = listing::list(roots);
+        let mut found: Vec<Found> = listings.iter().map(|own| self.read(own, &[])).collect();
+        let copies = repeating_logs(found.iter().flat_map(|found| &found.pieces));
+        // A sum cannot be taken apart, so an input with such a log is read again without it.
+        for ((found, listing), &root) in found.iter_mut().zip(&listings).zip(roots) {
+            let own: Vec<_> = copies.iter().filter(|(log, _)| log.is_of(root)).cloned().collect();
+            if !own.is_empty() && root != Path::new("-") && (root.is_file() || root.is_dir()) {
+                *found = self.read(listing, &own);
+            } else if let Some((log, problem)) = own.into_iter().next() {
+                let problem = Problem { foreign: false, ..problem };
+                *found = Found { pieces: Vec::new(), problems: vec![(log, problem)] };
+            }
         }
-        // The listing is streamed, so memory does not grow with the number of files.
-        let listing = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
-        let listing = Mutex::new(listing.filter_entry(|entry| !is_litter(entry.file_name())));
+        found
+    }
+
+    fn read(&self, listing: &Listing, left_out: &[(Source, Problem)]) -> Found {
+        let left_out: Map<&Source, &Problem> = left_out.iter().map(|(a, b)| (a, b)).collect();
+        let next = AtomicUsize::new(0);
         let work = || {
-            let mut worker = Worker::new(self);
-            let next = || listing.lock().unwrap_or_else(PoisonError::into_inner).next();
-            while let Some(entry) = next() {
-                match entry {
-                    Ok(entry) if entry.file_type().is_file() => {
-                        worker.visit(&Source::new(root, entry.into_path()))
-                    }
-                    Ok(_) => {}
-                    Err(error) => worker.unlisted(root, error),
-                }
+            let mut worker = Worker::new(self, &left_out);
+            while let Some(source) = listing.files.get(next.fetch_add(1, Ordering::Relaxed)) {
+                worker.visit(source);
             }
             worker.finish()
         };
-        let threads = thread::available_parallelism()
-            .map_or(1, NonZero::get)
-            .div_ceil(self.side_by_side)
-            .min(MOST_THREADS);
-        Ok(on_threads(threads, &work))
+        let threads = match listing.files.len() {
+            ..=1 => 1,
+            _ => {
+                thread::available_parallelism().map_or(1, NonZero::get).div_ceil(self.side_by_side)
+            }
+        };
+        let mut found = on_threads(threads.min(MOST_THREADS), &work);
+        found.problems.extend_from_slice(&listing.problems);
+        found
     }
 }
 
@@ -88,15 +90,17 @@ fn on_threads(threads: usize, work: &(impl Fn() -> Found + Sync)) -> Found {
 
 struct Worker<'a> {
     walker: &'a Walker<'a>,
+    left_out: &'a Map<&'a Source, &'a Problem>,
     /// One for each of the walker's kinds, made when it is first needed.
     readers: Vec<Option<Box<dyn Reader + 'a>>>,
     found: Found,
 }
 
 impl<'a> Worker<'a> {
-    fn new(walker: &'a Walker<'a>) -> Self {
+    fn new(walker: &'a Walker<'a>, left_out: &'a Map<&'a Source, &'a Problem>) -> Self {
         Self {
             walker,
+            left_out,
             readers: walker.kinds.iter().map(|_| None).collect(),
             found: Found::default(),
         }
@@ -108,19 +112,6 @@ impl<'a> Worker<'a> {
         } else if let Err(problem) = unpack_file(source, self) {
             self.problem(source, problem);
         }
-    }
-
-    fn unlisted(&mut self, root: &Path, error: walkdir::Error) {
-        let path = error.path().unwrap_or(root).to_owned();
-        // An editor's lock file is a link to nowhere.
-        if path != root && path.file_name().is_some_and(is_litter) {
-            return;
-        }
-        let problem = match error.into_io_error() {
-            Some(error) => error.into(),
-            None => Problem::new("is a link to a folder that holds it; remove the link"),
-        };
-        self.problem(&Source::new(root, path), problem);
     }
 
     fn finish(mut self) -> Found {
@@ -136,11 +127,14 @@ impl<'a> Worker<'a> {
 
 impl Sink for Worker<'_> {
     fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem> {
+        if let Some(&problem) = self.left_out.get(source) {
+            return Err(problem.clone());
+        }
         self.walker.files_read.fetch_add(1, Ordering::Relaxed);
         let head = read_head(content, HEAD_BYTES)?;
         let mut content = head.as_slice().chain(content);
         if snapshot::recognises(&head) {
-            let run = snapshot::read(&mut content)?;
+            let run = snapshot::read(&mut content, self.walker.kinds)?;
             self.found.pieces.push(Piece::new(source, Scope::Whole, run));
             return Ok(());
         }

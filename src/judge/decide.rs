@@ -9,7 +9,7 @@ use super::timings::{Counted, TimeVerdict};
 use super::verdict::Verdict;
 use super::workload::{Circumstances, Workload};
 use crate::compare::{Member, Pair, Slice, shared};
-use crate::model::{BASE, Effect, Fact, HEAD, Text};
+use crate::model::{BASE, Effect, Fact, HEAD, NoteKind, Text};
 
 /// What the user says of the runs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,6 +57,11 @@ pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
             "Without counts there is no verdict on regressions. To gate on timings, use `--fail-on slower`.",
         );
         verdict.doubts.push(Doubt::for_regression(text));
+    }
+    let mut notes = pair.runs().iter().flat_map(|run| &run.about.notes);
+    if notes.any(|note| note.kind == NoteKind::Unjudged) {
+        let text = "Part of the work was not counted, so a change in it would not show.";
+        verdict.doubts.push(Doubt::for_regression(text.into()));
     }
     verdict
 }

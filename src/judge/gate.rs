@@ -8,7 +8,7 @@ use super::rules::{Meanings, Rules};
 use super::sentence::change_phrase;
 use super::verdict::Verdict;
 use super::workload::Workload;
-use crate::compare::{Comparison, Measure, Row};
+use crate::compare::{Basis, Comparison, Measure, Row};
 use crate::document::{Figure, pace_text};
 use crate::model::{BASE, Effect, Key, Text, text};
 
@@ -181,6 +181,10 @@ fn check_row(
     meanings: &Meanings,
     check: &mut Check,
 ) {
+    if row.basis() == Basis::Unreliable {
+        let key = Text::code(row.key.as_str());
+        return check.doubts.push(text!(key, " holds a count that cannot be true."));
+    }
     let Some(counts) = row.comparable() else { return };
     let values = counts.map(|count| count as f64);
     if !limit.is_breached(values) {

@@ -80,6 +80,10 @@ impl About {
             }
         }
         self.skipped_lines = self.skipped_lines.saturating_add(other.skipped_lines);
-        self.notes.extend_from_slice(&other.notes);
+        for note in &other.notes {
+            if !self.notes.contains(note) {
+                self.notes.push(note.clone());
+            }
+        }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::collections::Set;
 use super::count::Count;
 use super::counts::{Counts, KeyId};
+use super::key::Key;
 
 /// One run of one benchmark: the sums of its processes.
 #[derive(Clone, Debug, Default)]
@@ -56,9 +58,9 @@ impl Benchmark {
     }
 
     /// Adds up the first runs, the second runs and so on, as far as all the parts have them.
-    pub fn sum(name: &str, parts: &[Self]) -> Self {
+    pub fn sum(name: &str, parts: &[Self], keys: &Set<Key>) -> Self {
         let repeats = parts.iter().map(|part| part.repeats.len()).min().unwrap_or(1);
-        let sum = |at: usize| Sample::sum(parts.iter().map(move |part| &part.repeats[at]));
+        let sum = |at: usize| Sample::sum(parts.iter().map(move |part| &part.repeats[at]), keys);
         Self { name: name.to_owned(), repeats: (0..repeats).map(sum).collect() }
     }
 
@@ -75,24 +77,26 @@ impl Benchmark {
     }
 
     /// Follows a change in the list of keys.
-    pub(super) fn renumber(&mut self, new_ids: &[KeyId]) {
+    pub(super) fn renumber(&mut self, new_ids: &[KeyId], keys: &Set<Key>) {
         for Sample { counts, extremes, .. } in &mut self.repeats {
             let bounds = extremes.iter_mut().flat_map(|own| [&mut own.lowest, &mut own.highest]);
             for counts in bounds.chain([counts]) {
-                *counts =
-                    Counts::new(counts.iter().map(|(id, count)| (new_ids[id], count)).collect());
+                *counts = Counts::new(
+                    counts.iter().map(|(id, count)| (new_ids[id], count)).collect(),
+                    keys,
+                );
             }
         }
     }
 }
 
 impl Sample {
-    fn sum<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+    fn sum<'a>(parts: impl Iterator<Item = &'a Self> + Clone, keys: &Set<Key>) -> Self {
         let extremes: Option<Vec<_>> = parts.clone().map(|part| part.extremes.as_ref()).collect();
         Self {
             files: parts.clone().try_fold(0u64, |sum, part| Some(sum.saturating_add(part.files?))),
-            counts: Counts::new(parts.flat_map(|part| part.counts.iter()).collect()),
-            extremes: extremes.as_deref().map(Extremes::over),
+            counts: Counts::new(parts.flat_map(|part| part.counts.iter()).collect(), keys),
+            extremes: extremes.as_deref().map(|parts| Extremes::over(parts, keys)),
         }
     }
 
@@ -104,7 +108,7 @@ impl Sample {
 }
 
 impl Extremes {
-    fn over(parts: &[&Self]) -> Self {
+    fn over(parts: &[&Self], keys: &Set<Key>) -> Self {
         let mut highest: BTreeMap<KeyId, Count> = BTreeMap::new();
         for (id, count) in parts.iter().flat_map(|part| part.highest.iter()) {
             highest.entry(id).and_modify(|own| *own = count.max(*own)).or_insert(count);
@@ -112,8 +116,8 @@ impl Extremes {
         // A process that lacks a key counted zero.
         let lowest = |&id| Some((id, parts.iter().map(|part| part.lowest.get(id)).min()??));
         Self {
-            lowest: Counts::new(highest.keys().filter_map(lowest).collect()),
-            highest: Counts::new(highest.into_iter().collect()),
+            lowest: Counts::new(highest.keys().filter_map(lowest).collect(), keys),
+            highest: Counts::new(highest.into_iter().collect(), keys),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Counts by key, stored compactly, since a series of runs holds millions.
 
+use super::collections::Set;
 use super::count::Count;
+use super::key::Key;
 
 /// A key's position in the list of keys that the counts belong to.
 pub type KeyId = usize;
@@ -29,13 +31,13 @@ impl Counts {
         Count::from(high) << 64 | Count::from(self.low_halves[at])
     }
 
-    /// Sorts the entries, and makes one count of those with the same id.
-    pub fn new(mut entries: Vec<(KeyId, Count)>) -> Self {
+    /// Sorts the entries, and makes one count of those with the same id among `keys`.
+    pub fn new(mut entries: Vec<(KeyId, Count)>, keys: &Set<Key>) -> Self {
         entries.sort_unstable_by_key(|&(id, _)| id);
         entries.dedup_by(|later, kept| {
             let is_same = later.0 == kept.0;
             if is_same {
-                kept.1 += later.1;
+                kept.1 = keys[kept.0].combine(kept.1, later.1);
             }
             is_same
         });
@@ -59,8 +61,11 @@ mod tests {
     #[test]
     fn counts_of_one_key_add_up_exactly_past_64_bits() {
         let most = Count::from(u64::MAX);
-        let counts = Counts::new(vec![(7, most), (2, 5), (7, most)]);
-        assert_eq!(counts.iter().collect::<Vec<_>>(), [(2, 5), (7, 36_893_488_147_419_103_230)]);
-        assert_eq!([counts.get(2), counts.get(3)], [Some(5), None]);
+        let counts = Counts::new(
+            vec![(1, most), (0, 5), (1, most)],
+            &["a", "b"].map(Key::new).into_iter().collect(),
+        );
+        assert_eq!(counts.iter().collect::<Vec<_>>(), [(0, 5), (1, 36_893_488_147_419_103_230)]);
+        assert_eq!([counts.get(0), counts.get(3)], [Some(5), None]);
     }
 }

@@ -6,12 +6,16 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::count::Count;
+
 /// The name of one counter: dotted names, each followed by any number of `[index]`.
 #[derive(Clone, Debug)]
 pub struct Key {
     text: Arc<str>,
     /// Where the first two indexes start and end; at the end of the text if there are fewer.
     cuts: [u32; 4],
+    /// Its counts combine as the highest of them, and not as their sum.
+    pub is_maximum: bool,
 }
 
 /// A key without its first two indexes: what the counters of one table have in common.
@@ -42,7 +46,7 @@ impl<'a> Shape<'a> {
             end += part.len() as u32;
             end
         });
-        Key { text: text.into(), cuts }
+        Key { text: text.into(), cuts, is_maximum: false }
     }
 
     /// The indexes of `text`, if it has this shape and they hold only such bytes.
@@ -79,7 +83,7 @@ impl fmt::Display for Shape<'_> {
 impl Key {
     /// Wraps text that is already in dot notation. Use [`Key::parse`] for text from input.
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), cuts: find_cuts(text) }
+        Self { text: text.into(), cuts: find_cuts(text), is_maximum: false }
     }
 
     /// Builds `name[index]rest` from an index that may hold any text.
@@ -175,7 +179,13 @@ impl Key {
 
     /// The same key with other first and second indexes.
     pub fn with_indexes(&self, indexes: [&str; 2]) -> Self {
-        self.shape().with_indexes(indexes)
+        Self { is_maximum: self.is_maximum, ..self.shape().with_indexes(indexes) }
+    }
+
+    /// One count of two, such as those of two processes.
+    #[inline]
+    pub fn combine(&self, a: Count, b: Count) -> Count {
+        if self.is_maximum { a.max(b) } else { a + b }
     }
 }
 

@@ -63,7 +63,8 @@ impl Run {
     ) -> Self {
         let mut keys = Set::default();
         let entries = counters.into_iter().map(|(key, count)| (keys.insert_full(key).0, count));
-        let sample = Sample { files, counts: Counts::new(entries.collect()), extremes: None };
+        let sample =
+            Sample { files, counts: Counts::new(entries.collect(), &keys), extremes: None };
         Self::new(about, keys.into(), sample)
     }
 
@@ -116,8 +117,11 @@ impl Run {
 
     /// One key's count over the first runs, if any of them has it.
     pub fn total(&self, key: &str) -> Option<Count> {
-        let id = self.keys.get_index_of(key)?;
-        self.benchmarks().iter().filter_map(|own| own.first().counts.get(id)).reduce(|a, b| a + b)
+        let (id, key) = self.keys.get_full(key)?;
+        self.benchmarks()
+            .iter()
+            .filter_map(|own| own.first().counts.get(id))
+            .reduce(|a, b| key.combine(a, b))
     }
 
     /// Makes sums the one benchmark of a suite.
@@ -164,26 +168,29 @@ impl Run {
             let mut merged = Set::default();
             let new_id = |(id, key)| merged.insert_full(clashes.get(&id).unwrap_or(key).clone()).0;
             let new_ids: Vec<KeyId> = keys.iter().enumerate().map(new_id).collect();
-            self.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(&new_ids));
+            self.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(&new_ids, &merged));
             self.keys = merged.into();
         }
     }
 
     /// Adds up parts of one run. The first gives the label.
     pub fn sum(parts: Vec<Self>) -> Self {
-        Self::combine(parts, |name, mut parts| match parts.len() {
+        Self::combine(parts, |name, mut parts, keys| match parts.len() {
             1 => parts.remove(0),
-            _ => Benchmark::sum(name, &parts),
+            _ => Benchmark::sum(name, &parts, keys),
         })
     }
 
     /// Makes repeats of runs of the same work. The first gives the label.
     pub fn repeated(runs: Vec<Self>) -> Self {
-        Self::combine(runs, |_, mut runs| runs.remove(0).with_repeats(runs))
+        Self::combine(runs, |_, mut runs, _| runs.remove(0).with_repeats(runs))
     }
 
     /// `merge` makes one benchmark of those that have the same name.
-    fn combine(mut parts: Vec<Self>, merge: impl Fn(&str, Vec<Benchmark>) -> Benchmark) -> Self {
+    fn combine(
+        mut parts: Vec<Self>,
+        merge: impl Fn(&str, Vec<Benchmark>, &Set<Key>) -> Benchmark,
+    ) -> Self {
         let keys = share_keys(&mut parts);
         // Beside sums, the counts of single benchmarks no longer add up to the whole.
         let has_sums = parts.iter().any(Self::is_sums);
@@ -198,7 +205,7 @@ impl Run {
             let benchmarks = match part.work {
                 Work::Sums(sums) => vec![sums],
                 Work::Suite(all) if has_sums && !all.is_empty() => {
-                    vec![Benchmark::sum(Benchmark::ALL, &all)]
+                    vec![Benchmark::sum(Benchmark::ALL, &all, &keys)]
                 }
                 Work::Suite(all) => all,
             };
@@ -206,7 +213,8 @@ impl Run {
                 by_name.entry(benchmark.name.clone()).or_default().push(benchmark);
             }
         }
-        let mut all: Vec<_> = by_name.into_iter().map(|(name, same)| merge(&name, same)).collect();
+        let mut all: Vec<_> =
+            by_name.into_iter().map(|(name, same)| merge(&name, same, &keys)).collect();
         let work = if has_sums { Work::Sums(all.remove(0)) } else { Work::Suite(all) };
         Self { about: about.unwrap_or_default(), timings, keys, work }
     }
@@ -238,7 +246,7 @@ fn share_keys(parts: &mut [Run]) -> Arc<Set<Key>> {
     }
     for part in parts {
         if let Some(new_ids) = new_ids.get(&Arc::as_ptr(&part.keys)) {
-            part.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(new_ids));
+            part.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(new_ids, &shared));
         }
     }
     shared.into()

@@ -2,6 +2,7 @@
 
 mod dumps;
 mod folder;
+mod imports;
 mod interrupt;
 mod lock;
 mod platform;

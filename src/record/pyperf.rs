@@ -4,38 +4,33 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use walkdir::WalkDir;
 
 use super::Counting;
+use super::imports::has_imported;
 
 /// `bytecode` is the cache that a warm-up filled, which shows what the command imported.
 pub fn check(bytecode: &Path, args: &[OsString], counting: Counting) -> Result<Option<String>> {
-    if !ran_manager(bytecode) {
+    if !has_imported(bytecode, "pyperf", "_manager") {
         return Ok(None);
     }
+    // pyperf imports its manager only to start workers, or to stand in for them.
+    let has_workers = !has_imported(bytecode, "pyperf", "_inprocess_manager");
     ensure!(
-        counting == Counting::LeftToProgram,
-        "this is a pyperf benchmark, so only its manager would be counted; pass --no-auto-stats, and give the script `--hook pystats --loops N --inherit-environ PYTHONHASHSEED`"
+        !has_workers || counting == Counting::LeftToProgram,
+        "this is a pyperf benchmark, so only its manager would be counted; pass --no-auto-stats, and give the script `--hook pystats --loops N --warmups 0 --inherit-environ PYTHONHASHSEED`"
     );
     let line = args.join(" ".as_ref());
     let line = line.to_string_lossy();
     let has = |option: &str| line.split_whitespace().any(|word| word.starts_with(option));
     let missing = [
         (!has("--loops") && !has("-l")).then_some("--loops N"),
-        (!line.contains("PYTHONHASHSEED") && !has("--copy-env"))
+        (!has("--warmups") && !has("-w")).then_some("--warmups 0"),
+        (has_workers && !line.contains("PYTHONHASHSEED") && !has("--copy-env"))
             .then_some("--inherit-environ PYTHONHASHSEED"),
     ];
     let missing: Vec<&str> = missing.into_iter().flatten().collect();
     // The script may set these itself, so their absence is no error.
     Ok((!missing.is_empty()).then(|| {
-        format!("without `{}`, pyperf does different work in each run", missing.join(" "))
+        format!("without `{}`, pyperf may do different work in each run", missing.join(" "))
     }))
-}
-
-/// pyperf imports this module only to start workers.
-fn ran_manager(bytecode: &Path) -> bool {
-    WalkDir::new(bytecode).into_iter().flatten().any(|entry| {
-        entry.file_name().as_encoded_bytes().starts_with(b"_manager.")
-            && entry.path().parent().is_some_and(|package| package.ends_with("pyperf"))
-    })
 }

@@ -16,10 +16,10 @@ use super::interrupt::{self, Deferral};
 use super::probe::{self, Interpreter};
 use super::process::{self, Finished, Output};
 use super::progress::Progress;
-use super::{Tell, lock, pyperf};
+use super::{Tell, imports, lock, pyperf};
 use crate::document::counted;
 use crate::input;
-use crate::model::{Fact, Note, NoteKind, Run};
+use crate::model::{Fact, Note, NoteKind, Run, Text};
 
 /// Who switches counting on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -261,6 +261,17 @@ impl<'a> Session<'a> {
                 counted(fewest, "dump")
             );
             run.about.notes.push(Note::new(NoteKind::Input, text));
+        }
+        match takes.bytecode.as_ref().map(TempDir::path) {
+            Some(bytecode) if imports::has_forked_workers(bytecode) => {
+                let text = "the workers of `multiprocessing` were not counted, because forked ones write no dump; use the start method `spawn`.";
+                run.about.notes.push(Note::new(NoteKind::Unjudged, Text::marked(text)));
+            }
+            Some(bytecode) if imports::has_pool(bytecode) => {
+                let text = "a `multiprocessing` pool's workers are not counted if `with` or `terminate()` kills them; end it with `close()` and `join()`.";
+                run.about.notes.push(Note::new(NoteKind::Input, Text::marked(text)));
+            }
+            _ => {}
         }
         if let Some(python) = job.python {
             python.describe(&mut run);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::LOG_COMMAND;
 use crate::compare::{Basis, Row};
 use crate::judge::{BenchmarkVerdict, Finding, Outcome, TimeVerdict, Workload};
 use crate::model::{BASE, Count, Effect, HEAD, NoteKind, Text};
@@ -186,7 +187,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
             key: breach.key.as_ref().map(|key| key.as_str()),
             message: breach.text.to_string(),
         });
-        serde_json::to_string(&Pair {
+        text_of(&Pair {
             schema: SCHEMA,
             kind,
             base: side(report, BASE),
@@ -208,7 +209,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
             counters: rows.map(counter).collect(),
         })
     } else {
-        serde_json::to_string(&Single {
+        text_of(&Single {
             schema: SCHEMA,
             kind,
             run: side(report, HEAD),
@@ -307,4 +308,10 @@ fn counter(row: &Row) -> Counter<'_> {
         corrected,
         note: row.note().map(Text::to_string),
     }
+}
+
+/// One line of JSON, in which nothing looks like a command to a CI runner.
+pub(super) fn text_of(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)?;
+    Ok(if json.contains(LOG_COMMAND) { json.replace(LOG_COMMAND, r"#\u0023[") } else { json })
 }

@@ -144,9 +144,9 @@ fn push_code(out: &mut String, name: &str, context: Context) {
         out.push(BREAK);
     }
     if !name.is_empty()
-        && name
-            .bytes()
-            .fold(true, |all, byte| all & byte.is_ascii_graphic() & (byte != b'`') & (byte != b'|'))
+        && name.bytes().fold(true, |all, byte| {
+            all & byte.is_ascii_graphic() & (byte != b'`') & (byte != b'|') & (byte != b'#')
+        })
     {
         return out.extend(["`", name, "`"]);
     }
@@ -175,7 +175,9 @@ fn push_words(out: &mut String, words: &str, context: Context) {
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' if context != Context::Html => {
+            // GitHub looks for math after it has removed backslashes.
+            '$' => out.push_str("<span>$</span>"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' if context != Context::Html => {
                 out.extend(['\\', c])
             }
             _ => out.push(c),

@@ -46,6 +46,8 @@ pub struct CounterTable<'a> {
     precision: Precision,
     unit: ByRow<'a, Unit>,
     share_of: Option<ByRow<'a, Totals>>,
+    /// Whether a share can truly be over 100%.
+    may_exceed: bool,
     cumulative: bool,
     extra: Vec<(Column, ByRow<'a, Cell>)>,
 }
@@ -65,6 +67,7 @@ impl<'a> Tables<'a> {
             precision: Precision::Exact,
             unit: Box::new(|_| Unit::Count),
             share_of: None,
+            may_exceed: false,
             cumulative: false,
             extra: Vec::new(),
         }
@@ -131,6 +134,12 @@ impl<'a> CounterTable<'a> {
     #[must_use]
     pub fn share_of(self, totals: impl Fn(&Row) -> Totals + 'a) -> Self {
         Self { share_of: Some(Box::new(totals)), ..self }
+    }
+
+    /// The same, where a row may be larger than the total.
+    #[must_use]
+    pub fn multiple_of(self, totals: impl Fn(&Row) -> Totals + 'a) -> Self {
+        Self { may_exceed: true, ..self.share_of(totals) }
     }
 
     /// For one run, adds a running sum of the shares.
@@ -268,11 +277,16 @@ impl<'a> CounterTable<'a> {
         for (column, cell) in &self.extra {
             add(column.clone(), &mut |row| cell(row));
         }
-        if rows.iter().any(|row| row.note().is_some()) {
-            add(Column::left("Note"), &mut |row| {
-                row.note().cloned().map_or(Cell::Empty, Cell::Text)
-            });
-        }
+        add(Column::left("Note"), &mut |row| self.note(row).map_or(Cell::Empty, Cell::Text));
+    }
+
+    fn note(&self, row: &Row) -> Option<Text> {
+        let totals = self.share_of.as_ref().filter(|_| !self.may_exceed);
+        let shares = totals.map_or([None; 2], |totals| Tables::shares(row.reliable(), totals(row)));
+        // The part or the whole was miscounted.
+        let is_over = shares.iter().any(|&share| share > Some(1.0));
+        let over = is_over.then(|| text!("unreliable: a share over 100%"));
+        row.note().cloned().into_iter().chain(over).reduce(|note, over| text!(note, "; ", over))
     }
 
     fn value_cells(&self, row: &Row, label: Text, width: usize) -> Vec<Cell> {

@@ -15,7 +15,11 @@ pub const REGRESSED: &str = "golden/dumps/3.13.5-no-float-multiply";
 pub const V3_14: &str = "golden/dumps/3.14.7";
 pub const V3_13_TIER2: &str = "golden/dumps/3.13.5-tier2";
 pub const V3_14_TIER2: &str = "golden/dumps/3.14.7-tier2";
-pub const ALL: [&str; 7] = [V3_11, V3_13, RERUN, REGRESSED, V3_14, V3_13_TIER2, V3_14_TIER2];
+pub const V3_12: &str = "golden/dumps/3.12.14";
+pub const FREE_THREADED: &str = "golden/dumps/3.14.7-free-threaded";
+pub const MAIN: &str = "golden/dumps/main";
+pub const ALL: [&str; 10] =
+    [V3_11, V3_12, FREE_THREADED, MAIN, V3_13, RERUN, REGRESSED, V3_14, V3_13_TIER2, V3_14_TIER2];
 pub const BENCHMARKS: [&str; 3] = ["chaos", "nbody", "raytrace"];
 
 pub fn dump_path(set: &str, benchmark: &str) -> PathBuf {

@@ -210,7 +210,7 @@ fn a_family_that_a_version_added_is_no_regression() {
     let mut changes = list(&report, "findings").iter().chain(list(&report, "smaller_changes"));
     assert_eq!(changes.find(|change| change["title"] == "TO_BOOL").unwrap()["effect"], "neutral");
 
-    let missing = dump(V3_13, "chaos") + "opcode[RESUME_CHECK].specialization.miss : 900000\n";
+    let missing = dump(V3_13, "chaos") + "opcode[RESUME_CHECK].specialization.miss : 90000\n";
     let report = compare_texts(&dump(V3_11, "chaos"), &missing);
     let resume = list(&report, "findings").iter().find(|finding| finding["title"] == "RESUME");
     assert_eq!(resume.unwrap()["effect"], "neutral");

@@ -46,7 +46,7 @@ proptest! {
     #[test]
     fn a_run_against_itself_shows_no_change(run in scaled_dump()) {
         let report = compare_texts(&text(run.clone()), &text(run));
-        prop_assert!(report["counters"].as_array().unwrap().iter().all(|counter| counter["delta"] == 0));
+        prop_assert!(report["counters"].as_array().unwrap().iter().all(|counter| counter["delta"] == 0 || counter["base"].is_null() && counter["head"].is_null()));
         prop_assert!(report["findings"] == serde_json::json!([]) && report["unattributed"] == serde_json::json!([]));
     }
 

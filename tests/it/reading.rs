@@ -271,5 +271,5 @@ fn sums_are_not_dropped_for_an_old_run_in_a_sub_folder() {
     let scratch = Scratch::new();
     flat(&scratch, "old", V3_13, &["nbody"]);
     stdout(&[V3_13, "--json-output", &scratch.path("main.json")]);
-    assert_contains(&error(&[scratch.path("")]), "main.json: belongs to no benchmark");
+    assert_contains(&error(&[scratch.path("")]), "old/0.txt: and main.json hold different runs");
 }

@@ -64,7 +64,7 @@ pub fn busiest_libraries(comparison: &Comparison, tables: Tables) -> Vec<Block> 
         .shaped(keys::LIBRARY_EXCLUSIVE.time)
         .filter(|row| !comparison.is_pair() && row.counts[HEAD] > Some(0));
     let table = tables.of("Most time in", Order::ChangesFirst).limit(5).unit(|_| Unit::Nanoseconds);
-    table.share_of(|_| comparison.counts(keys::RUNNING.time)).build(rows, index_label)
+    table.multiple_of(|_| comparison.counts(keys::RUNNING.time)).build(rows, index_label)
 }
 
 struct Sheet<'a> {
@@ -94,7 +94,7 @@ impl Sheet<'_> {
         };
         let mut table = (self.tables.of(subject, Order::ChangesFirst).limit(MOST_ROWS))
             .unit(|_| Unit::Nanoseconds)
-            .share_of(|_| comparison.counts(keys::RUNNING.time))
+            .multiple_of(|_| comparison.counts(keys::RUNNING.time))
             .column(Column::right("Samples"), |row| samples(keys.samples, row));
         if is_thread {
             table = table.column(Column::right("Out of"), |row| samples(keys::THREAD_SEEN, row));

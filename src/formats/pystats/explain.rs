@@ -117,6 +117,11 @@ fn counter_facts(entry: &Entry, key: &Key) -> Vec<Text> {
             (None, None) => entry.versions.replace('-', " to "),
         }
     ));
+    facts.extend(entry.idle_from.map(|version| {
+        text!("From ", version.name(), " it is printed but never counted, so reports show n/a")
+    }));
+    facts
+        .extend(key.is_maximum.then(|| text!("Processes and benchmarks combine as their highest")));
     if let (FAILURE_KINDS, [family, kind]) = (entry.pattern, key.indexes()) {
         let numbers = Text::list(releases().filter_map(|version| kind_in(version, family, kind)));
         facts.extend((!numbers.is_empty()).then(|| text!("This kind is ", numbers)));
@@ -125,7 +130,7 @@ fn counter_facts(entry: &Entry, key: &Key) -> Vec<Text> {
 }
 
 fn releases() -> impl Iterator<Item = Version> {
-    Version::all().filter(|&version| version.is_release() && version < Version::NEWEST)
+    Version::all().filter(|&version| version.is_release())
 }
 
 fn built_in(version: Version, table: Table) -> NameTable {

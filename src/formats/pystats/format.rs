@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::align::Aligned;
+use super::keys::catalogue;
 use super::naming::{checkout, numbers};
 use super::read::PystatsReader;
 use crate::formats::format::Format;
 use crate::input::{FileKind, InputError, Reader};
-use crate::model::Run;
+use crate::model::{Key, Run};
 use crate::report::Study;
 
 pub const KIND: &str = "pystats";
@@ -23,6 +24,10 @@ impl FileKind for Pystats {
         memchr::memchr(0, head).is_none()
     }
 
+    fn is_maximum(&self, key: &Key) -> bool {
+        catalogue::is_maximum(key)
+    }
+
     fn reader(&self) -> Box<dyn Reader> {
         Box::new(PystatsReader::default())
     }
@@ -33,6 +38,10 @@ impl Format for Pystats {
         let from_source = source.map(|tree| checkout::read_tables(tree, run)).transpose()?;
         numbers::name_numbers(run, from_source);
         Ok(())
+    }
+
+    fn undo_completion(&self, run: &mut Run) {
+        numbers::restore_numbers(run);
     }
 
     fn align<'a>(&self, runs: &[&'a Run]) -> Box<dyn Study + 'a> {

@@ -1,6 +1,8 @@
 //! CPython's `--enable-pystats` counters.
 
 mod align;
+#[cfg(test)]
+mod audit;
 mod data;
 mod explain;
 mod format;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
+use super::keys::catalogue::FREE_FORM;
 use super::keys::catalogue::{self, key_of};
-use super::keys::spelling::FREE_FORM;
 use super::keys::tables::Table;
 use super::keys::version::Version;
 use super::naming::numbers::restore_numbers;
@@ -28,9 +28,9 @@ impl Serialize for PeerJson<'_> {
         // The script shows some rows in the order of the file.
         let mut counters: BTreeMap<(usize, &Key), Count> = BTreeMap::new();
         for (key, count) in run.counters() {
-            *counters
-                .entry((catalogue::entry(key).map_or(usize::MAX, |entry| entry.position), key))
-                .or_default() += count;
+            let position = catalogue::entry(key).map_or(usize::MAX, |entry| entry.position);
+            let total = counters.entry((position, key)).or_default();
+            *total = key.combine(*total, count);
         }
         let mut map = serializer.serialize_map(None)?;
         for opcode in Table::Flagged.of(&run.about).keys() {

@@ -53,7 +53,7 @@ pub fn all(comparison: &Comparison, tables: Tables) -> Vec<Section> {
             text!(words.map_or("", |(_, words)| words), " ", key_label(row))
         };
         let rows = labels.iter().filter_map(|(key, _)| comparison.get(key));
-        table(subject, Order::Listed).share_of(move |_| whole).build(rows, label)
+        table(subject, Order::Listed).multiple_of(move |_| whole).build(rows, label)
     };
 
     let mut time = labelled("Time", TIMES, comparison.counts(REAL));
@@ -62,7 +62,7 @@ pub fn all(comparison: &Comparison, tables: Tables) -> Vec<Section> {
     ));
     time.extend(
         table("Paused in", Order::ChangesFirst)
-            .share_of(|_| comparison.counts(PAUSED))
+            .multiple_of(|_| comparison.counts(PAUSED))
             .build(comparison.shaped(&format!("{PAUSE}[*]")), index_label),
     );
     let events = table("Event", Order::ChangesFirst).build(in_section(EVENTS), index_label);

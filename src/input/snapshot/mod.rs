@@ -3,6 +3,5 @@
 mod read;
 mod write;
 
-pub(super) use read::read;
-pub use read::{MAGIC, recognises};
+pub use read::{MAGIC, read, recognises};
 pub use write::write;

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::input::error::{KeyBudget, Problem};
 use crate::input::limits;
 use crate::input::lines::for_each_block;
+use crate::input::piece::FileKind;
 use crate::model::{
     About, Count, Counts, Extremes, Key, KeyId, Note, NoteKind, Run, Sample, Set, Span, Text,
     Timing, Timings, parse_count,
@@ -26,8 +27,8 @@ pub fn recognises(head: &[u8]) -> bool {
     })
 }
 
-pub fn read(content: &mut dyn Read) -> Result<Run, Problem> {
-    let mut parser = Parser::default();
+pub fn read(content: &mut dyn Read, kinds: &[&dyn FileKind]) -> Result<Run, Problem> {
+    let mut parser = Parser { kinds, ..Parser::default() };
     let mut number = 0;
     for_each_block(content, &mut Vec::new(), |block| {
         let block = str::from_utf8(block)
@@ -67,7 +68,8 @@ enum List {
 }
 
 #[derive(Default)]
-struct Parser {
+struct Parser<'a> {
+    kinds: &'a [&'a dyn FileKind],
     state: State,
     about: About,
     timings: Option<Timings>,
@@ -81,7 +83,7 @@ struct Parser {
     counts: usize,
 }
 
-impl Parser {
+impl Parser<'_> {
     fn line(&mut self, line: &str) -> Result<(), Problem> {
         if line.is_empty() || line.starts_with('#') {
             return Ok(());
@@ -168,7 +170,10 @@ impl Parser {
             None => {
                 Problem::check_key_length(key)?;
                 self.budget.spend(key.len())?;
-                self.keys.insert_full(Key::parse(key).ok_or_else(|| damaged(line))?).0
+                let mut key = Key::parse(key).ok_or_else(|| damaged(line))?;
+                let kind = self.kinds.iter().find(|kind| kind.kind() == self.about.kind);
+                key.is_maximum = kind.is_some_and(|kind| kind.is_maximum(&key));
+                self.keys.insert_full(key).0
             }
         };
         self.counts += 1;
@@ -193,7 +198,7 @@ impl Parser {
             List::Lowest => &mut sample.extremes.get_or_insert_with(Extremes::default).lowest,
             List::Highest => &mut sample.extremes.get_or_insert_with(Extremes::default).highest,
         };
-        *list = Counts::new(list.iter().chain(self.pending.drain(..)).collect());
+        *list = Counts::new(list.iter().chain(self.pending.drain(..)).collect(), &self.keys);
     }
 
     fn finish(self) -> Result<Run, &'static str> {

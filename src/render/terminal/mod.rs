@@ -27,7 +27,7 @@ pub fn render(blocks: &[Block], width: usize) -> String {
     };
     screen.push_blocks(blocks);
     screen.out.pop();
-    screen.out
+    super::without_log_commands(screen.out)
 }
 
 struct Screen {

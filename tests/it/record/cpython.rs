@@ -161,3 +161,30 @@ fn the_pyperf_recipe_counts_only_the_workers_timed_loops() {
     assert_contains(&unaided.stderr, "pass --no-auto-stats");
     real.assert_tidy();
 }
+
+#[test]
+#[ignore = "needs a pystats build in PYSTATS_PYTHON, and a folder with pyperf in PYSTATS_PYPERF"]
+fn pyperf_may_run_in_its_own_process() {
+    let real = Real::new();
+    let script = "import pyperf, work\npyperf.Runner().bench_func('work', work.work, 100)\n";
+    real.bench.0.write("bm.py", script);
+    let script = "bm.py --in-process --processes 1 --values 3 --warmups 0 --loops 4";
+    let finished = succeeded(real.spawn(&format!("run PY PY --format json -- {script}")));
+    assert_eq!(finished.stderr, "");
+    let report: Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert!(counter(&report, MULTIPLIES)["base"].as_u64() >= Some(3 * 4 * 100 - 2));
+}
+
+#[test]
+#[ignore = "needs a pystats build in PYSTATS_PYTHON"]
+fn forked_workers_keep_the_gate_from_passing() {
+    let real = Real::new();
+    let script = "import multiprocessing, work\nif __name__ == '__main__':\n    p = multiprocessing.get_context('METHOD').Process(target=work.work, args=(5000,))\n    p.start()\n    p.join()\n";
+    for (method, status) in [("fork", 2), ("spawn", 0)] {
+        real.bench.0.write("pool.py", script.replace("METHOD", method));
+        let finished =
+            finish(real.spawn("run PY PY --fail-on regression --view summary -- pool.py"));
+        assert_eq!(finished.status, status, "{}", finished.stderr);
+        assert_eq!(finished.stdout.contains("were not counted"), method == "fork");
+    }
+}

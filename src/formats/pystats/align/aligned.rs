@@ -4,8 +4,10 @@ use super::changes::Changes;
 use super::renames::{self, UopOrigins};
 use super::tier2::Tier2;
 use super::{meanings, zeros};
-use crate::compare::{Alignment, Comparison, Pair, Slice, sides};
-use crate::formats::pystats::keys::catalogue::{EXECUTIONS, key_of};
+use crate::compare::{Alignment, Comparison, Pair, Row, Slice, sides};
+use crate::formats::pystats::keys::catalogue::{
+    EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES, key_of,
+};
 use crate::formats::pystats::keys::version::is_number;
 use crate::formats::pystats::naming::families::{Families, Kind};
 use crate::model::{BASE, HEAD, Key, Run, Shape};
@@ -86,6 +88,22 @@ impl<'a> Aligned<'a> {
         self.pair.keys().iter().any(is_numbered)
     }
 
+    /// CPython has at times booked misses on the wrong instruction (cpython#116760, #123197).
+    fn mark_impossible_misses(&self, comparison: &mut Comparison) {
+        let mut ids = Vec::new();
+        for (misses, executions) in [(MISSES, EXECUTIONS), (UOP_MISSES, UOP_EXECUTIONS)] {
+            // Text typed by hand may give misses alone, and a family's are those of its members.
+            let exceeds = |row: &&Row| {
+                let runs = comparison.counts(&key_of(executions, row.key.index()));
+                let is_over =
+                    |side: usize| runs[side] > Some(0) && row.reliable()[side] > runs[side];
+                (is_over(BASE) || is_over(HEAD)) && !self.is_family(row.key.index())
+            };
+            ids.extend(comparison.shaped(misses).filter(exceeds).map(|row| row.id));
+        }
+        comparison.mark_unreliable(&ids, "counted more misses than executions");
+    }
+
     pub fn both_or_neither_ran_tier2(&self) -> bool {
         (self.tier2[BASE] == Tier2::Off) == (self.tier2[HEAD] == Tier2::Off)
     }
@@ -99,8 +117,10 @@ impl Alignment for Aligned<'_> {
     fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
         let mut comparison = Comparison::join(&self.pair, slice);
         zeros::fill_zeros(&mut comparison, self.tier2);
+        zeros::clear_idle_counters(&mut comparison);
         renames::note_changes(&mut comparison, &self.changes, &self.uop_origins);
         meanings::mark_new_meanings(&mut comparison, self.tier2);
+        self.mark_impossible_misses(&mut comparison);
         comparison
     }
 }

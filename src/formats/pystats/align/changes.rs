@@ -57,12 +57,21 @@ impl Vocabulary {
         *self.releases.start() <= version && version <= *new.releases.end()
     }
 
+    /// Whether it is of `version`, or may be a pre-release that speaks as the release before.
+    fn may_be_early(&self, version: Version) -> bool {
+        self.releases.start().minor() + 1 >= version.minor()
+    }
+
     /// Whether `new` has a change that `self` lacks.
     ///
     /// A run of that very version may just not have run the witness. It is a pre-release from before
     /// the change only if it `has_old_name`.
     fn is_before(&self, new: &Self, version: Version, witness: &str, has_old_name: bool) -> bool {
         let by_version = *self.releases.end() < version && version <= *new.releases.start();
+        if witness.starts_with('!') {
+            let is_gone = |name: &str| self.has(name) && (by_version || !new.has(name));
+            return witness.split(['!', ' ']).any(is_gone) && new.may_be_early(version);
+        }
         let could_differ =
             self.could_precede(new, version) && (*self.releases.start() < version || has_old_name);
         by_version
@@ -129,9 +138,10 @@ impl Changes {
                         changes.moved.extend(version.map(|version| (name, version.name())))
                     }
                     "rename" | "merge"
-                        if version.is_some_and(|version| {
-                            sides[old].could_precede(&sides[1 - old], version)
-                        }) =>
+                        if applies(witness)
+                            || version.is_some_and(|version| {
+                                sides[old].could_precede(&sides[1 - old], version)
+                            }) =>
                     {
                         let mut renames = changes.matching_renames(old, &sides[old], name, target);
                         // Text that mixes versions may hold the old name on the newer side too.

@@ -1,11 +1,11 @@
 //! Tells a count of zero from one that was not measured.
 
 use super::tier2::Tier2;
-use crate::compare::{Comparison, Row, RowId};
+use crate::compare::{Basis, Comparison, Row, RowId};
 use crate::formats::pystats::keys::catalogue::{self, *};
-use crate::formats::pystats::keys::spelling::{FREE_FORM, without_register_suffix};
-use crate::formats::pystats::keys::version::is_number;
-use crate::model::{BASE, HEAD, Key, Set};
+use crate::formats::pystats::keys::spelling::without_register_suffix;
+use crate::formats::pystats::keys::version::{Version, is_number};
+use crate::model::{BASE, HEAD, Key, Set, text};
 
 fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {
     [BASE, HEAD].map(|side| ids.iter().any(|&id| comparison.row(id).counts[side].is_some()))
@@ -69,6 +69,25 @@ pub fn fill_zeros(comparison: &mut Comparison, tier2: [Tier2; 2]) {
             Some(_) => {}
             None => comparison
                 .fill_zeros(shape, |key, side| has_shape[side] && is_indexed_by_instruction(key)),
+        }
+    }
+}
+
+/// A version may go on printing a counter that it no longer increments. A branch may revive it.
+pub fn clear_idle_counters(comparison: &mut Comparison) {
+    for entry in ENTRIES.iter() {
+        let Some(version) = entry.idle_from else { continue };
+        let ids: Vec<RowId> = comparison.shaped(entry.pattern).map(|row| row.id).collect();
+        let is_idle = [BASE, HEAD].map(|side| {
+            *Version::range_of(comparison.run(side)).start() >= version
+                && ids.iter().all(|&id| comparison.row(id).counts[side] <= Some(0))
+        });
+        for id in ids.into_iter().filter(|_| is_idle.contains(&true)) {
+            let row = comparison.row_mut(id);
+            for side in [BASE, HEAD].into_iter().filter(|&side| is_idle[side]) {
+                (row.raw[side], row.counts[side]) = (None, None);
+            }
+            row.annotate(Basis::Raw, text!("not counted from ", version.name(), " on"));
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::declarations::{Base, Layer, MOST_NESTING, Member, Type, Types, or_skip};
 use super::hints::{self, Hint, Index};
-use crate::formats::pystats::keys::spelling::{Class, FREE_FORM, spell};
+use crate::formats::pystats::keys::catalogue::FREE_FORM;
+use crate::formats::pystats::keys::spelling::{Class, spell};
 use crate::input::Problem;
 use crate::model::{Key, Map};
 

@@ -33,6 +33,11 @@ pub fn explanations(header: &str) -> NameTable {
         .collect()
 }
 
+#[cfg(test)]
+pub fn patterns(header: &str) -> Result<Vec<String>, Problem> {
+    read(header)?.into_iter().map(|counter| Ok(counter?.pattern)).collect()
+}
+
 fn read(header: &str) -> Result<Vec<Result<Counter, Problem>>, Problem> {
     if header.len() > MOST_BYTES {
         let limit = MOST_BYTES >> 20;

@@ -7,6 +7,9 @@ use crate::formats::pystats::data;
 use crate::judge::Direction;
 use crate::model::{Key, Map, Shape};
 
+/// The first segment of keys whose index is a phrase that we do not know.
+pub const FREE_FORM: &str = "other";
+
 pub const EXECUTIONS: &str = "opcode[*].execution_count";
 pub const PAIRS: &str = "opcode[*].pair_count[*]";
 pub const HITS: &str = "opcode[*].specialization.hit";
@@ -72,10 +75,13 @@ pub struct Entry {
     pub position: usize,
     pub pattern: &'static str,
     pub versions: &'static str,
+    /// From this version on it is printed, but never incremented.
+    pub idle_from: Option<Version>,
     phrases: &'static str,
     pub label: &'static str,
     pub direction: Direction,
     share_of: &'static str,
+    is_maximum: bool,
     pub noise: Noise,
     pub finding: &'static str,
     pub explanation: &'static str,
@@ -84,8 +90,20 @@ pub struct Entry {
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let entry = |(
         position,
-        [pattern, versions, phrases, label, better, share_of, noise, finding, explanation],
-    ): (usize, [&'static str; 9])| {
+        [
+            pattern,
+            versions,
+            idle,
+            phrases,
+            label,
+            better,
+            share_of,
+            combines,
+            noise,
+            finding,
+            explanation,
+        ],
+    ): (usize, [&'static str; 11])| {
         let direction = match better {
             "lower" => Direction::LowerIsBetter,
             "higher" => Direction::HigherIsBetter,
@@ -95,10 +113,12 @@ pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
             position,
             pattern,
             versions,
+            idle_from: Version::named(idle),
             phrases,
             label,
             direction,
             share_of,
+            is_maximum: combines == "max",
             noise: Noise::named(noise),
             finding,
             explanation,
@@ -113,6 +133,19 @@ pub fn entry(key: &Key) -> Option<&'static Entry> {
         LazyLock::new(|| ENTRIES.iter().map(|entry| (Shape::of(entry.pattern), entry)).collect());
     let by_shape: &Map<Shape, &'static Entry> = &BY_SHAPE;
     by_shape.get(&key.shape()).copied()
+}
+
+/// Whether a counter holds the highest value seen. An unknown one says so in its name.
+pub fn is_maximum(key: &Key) -> bool {
+    let says_so = |name: &str| {
+        let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+        words.any(|word| ["max", "maximum"].iter().any(|max| word.eq_ignore_ascii_case(max)))
+    };
+    match entry(key) {
+        Some(entry) => entry.is_maximum,
+        None if key.root() == FREE_FORM => says_so(key.index()),
+        None => says_so(&key.shape().to_string()),
+    }
 }
 
 /// The key of a pattern for one instruction.

@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::catalogue::{self, ENTRIES, Entry, PAIRS, UOP_PAIRS};
+use super::catalogue::{self, ENTRIES, Entry, FREE_FORM, PAIRS, UOP_PAIRS};
 use super::version::{Markers, is_number};
 use crate::model::{Key, Map, Shape};
 
-/// The first segment of keys whose index is a phrase that we do not know.
-pub const FREE_FORM: &str = "other";
 /// A generated printer's first line; the Python version follows it.
 pub const BEGIN_MARK: &str = "# pystats begin";
 /// A generated printer's last line.
@@ -144,9 +142,12 @@ pub fn spell(text: &str) -> Spelled {
     };
     // Most of any input is pairs, and trying those two takes less time than finding the shape.
     let spelled = spellings.values().take(2).find_map(as_printed);
-    spelled
-        .or_else(|| as_printed(spellings.get(&Shape::of(text))?))
-        .unwrap_or_else(|| spell_loosely(text))
+    spelled.unwrap_or_else(|| {
+        let known = spellings.get(&Shape::of(text)).and_then(as_printed);
+        let mut spelled = known.unwrap_or_else(|| spell_loosely(text));
+        spelled.key.is_maximum = catalogue::is_maximum(&spelled.key);
+        spelled
+    })
 }
 
 fn is_name_byte(byte: u8) -> bool {

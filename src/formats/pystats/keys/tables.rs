@@ -57,6 +57,9 @@ pub fn is_assumed(about: &About, table: Table) -> bool {
 /// Kinds up to this number are shared by all families.
 const LAST_COMMON_KIND: u32 = 8;
 
+/// The one kind that `LOAD_GLOBAL` borrows from `LOAD_ATTR`.
+const LAZY_VALUE: &str = "ATTR_MODULE_LAZY_VALUE";
+
 /// The start of the macros of a family whose macros do not start with its own name.
 fn shared_prefix(family: &str) -> Option<&'static str> {
     match family {
@@ -72,6 +75,9 @@ fn shared_prefix(family: &str) -> Option<&'static str> {
 /// The one name that a table gives a family's failure kind.
 pub fn kind_name<'a>(kinds: &'a NameTable, family: &str, number: &str) -> Option<&'a str> {
     let macros = kinds.get(number)?;
+    if family == "LOAD_GLOBAL" && macros.split(' ').any(|name| name == LAZY_VALUE) {
+        return Some(LAZY_VALUE);
+    }
     let own = macros.split(' ').filter_map(|name| {
         [Some(family), shared_prefix(family)]
             .into_iter()

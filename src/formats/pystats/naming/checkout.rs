@@ -11,6 +11,8 @@ use crate::input::unpack::decoded;
 use crate::input::{InputError, Problem};
 use crate::model::{NameTable, Run};
 
+const PATCH_LEVEL: &str = "Include/patchlevel.h";
+
 /// The tables of the tree from which `built` was built, as a run that has only those.
 pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
     check_version(tree, built)?;
@@ -37,13 +39,17 @@ pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
     Ok(run)
 }
 
+/// The 13 of 3.13.
+pub fn minor_version(tree: &Path) -> Result<Option<u32>, InputError> {
+    let header = first_of(tree, &[PATCH_LEVEL])?.unwrap_or_default();
+    let numbers = macros(&header, "PY_MINOR_VERSION", str::is_empty).into_keys();
+    Ok(numbers.into_iter().find_map(|minor| minor.parse().ok()))
+}
+
 /// Another version's tree would give every number a wrong name.
 fn check_version(tree: &Path, built: &Run) -> Result<(), InputError> {
-    let header = first_of(tree, &["Include/patchlevel.h"])?.unwrap_or_default();
-    let minor = macros(&header, "PY_MINOR_VERSION", str::is_empty)
-        .into_keys()
-        .find_map(|minor| minor.parse::<u32>().ok());
-    let Some(minor) = minor else { return Ok(()) };
+    let Some(minor) = minor_version(tree)? else { return Ok(()) };
+    let header = first_of(tree, &[PATCH_LEVEL])?.unwrap_or_default();
     let is_alpha = header.lines().any(|line| {
         line.split_whitespace().eq(["#define", "PY_RELEASE_LEVEL", "PY_RELEASE_LEVEL_ALPHA"])
     });
@@ -100,20 +106,19 @@ fn macros(source: &str, prefix: &str, is_wanted: impl Fn(&str) -> bool) -> NameT
     table
 }
 
-/// Reads `_specializations = {"FAMILY": ["MEMBER", …], …}`.
+/// Reads `_specializations = {"FAMILY": ["MEMBER", …], …}`, or `frozendict(FAMILY=("MEMBER", …), …)`.
 fn specializations(source: &str) -> NameTable {
-    let body = source
-        .split_once("\n_specializations = ")
-        .and_then(|(_, rest)| rest.split_once('}'))
-        .map_or("", |(body, _)| body);
+    let rest = source.split_once("\n_specializations = ").map_or("", |(_, rest)| rest);
+    // Only the closing bracket of the whole starts a line.
+    let body = rest.split("\n}").next().and_then(|body| body.split("\n)").next()).unwrap_or("");
     let words = |text| {
         str::split(text, |c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_')
             .filter(|word| word.len() > 1)
     };
     let family = |entry| {
-        let (head, members) = str::split_once(entry, '[')?;
+        let (head, members) = str::rsplit_once(entry, ['[', '('])?;
         let family = words(head).next_back()?;
         Some(words(members).map(move |member| (member.to_owned(), family.to_owned())))
     };
-    body.split(']').filter_map(family).flatten().collect()
+    body.split([']', ')']).filter_map(family).flatten().collect()
 }

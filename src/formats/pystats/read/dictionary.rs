@@ -59,6 +59,10 @@ impl Dictionary {
         self.flags[flag].index()
     }
 
+    pub fn keys(&self) -> &Set<Key> {
+        &self.counters
+    }
+
     pub fn into_keys(self) -> Set<Key> {
         self.counters
     }

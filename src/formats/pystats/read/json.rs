@@ -11,13 +11,20 @@ use serde_json::value::RawValue;
 
 use super::dictionary::{Dictionary, Word};
 use super::json_text::JsonText;
+use super::values::is_miswritten_count;
 use super::{bench_runner, pyperf};
 use crate::formats::pystats::keys::spelling::{Class, spell};
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::Markers;
 use crate::formats::pystats::naming::families::guess_family;
 use crate::input::{Piece, Problem, Scope, Source};
-use crate::model::{About, Count, Counts, KeyId, Map, NameTable, Run, Sample, parse_count};
+use crate::model::{
+    About, Count, Counts, Key, KeyId, Map, NameTable, Note, NoteKind, Run, Sample, Text,
+    parse_count, text,
+};
+
+pub const NO_COUNTERS: &str =
+    "is JSON with no pystats counters; use dumps, a snapshot, or a file written by --json-output";
 
 /// Reads the JSON files that one thread meets. Those of one run repeat its keys and name tables.
 #[derive(Default)]
@@ -51,9 +58,15 @@ impl JsonReader {
         }
         parsed.map_err(|error| text.problem(&error))?;
         if !file.has_known_counter && (file.files.is_none() || file.counts.is_empty()) {
-            return Err(Problem::foreign(
-                "is JSON with no pystats counters; use dumps, a snapshot, or a file written by --json-output",
-            ));
+            return Err(Problem::foreign(match (file.files, file.specialized) {
+                (None, None) => NO_COUNTERS,
+                _ => {
+                    "was written by --json-output, but from no counters; was counting switched on, and the dump folder in place? Give the JSON or the dumps of a run that counted"
+                }
+            }));
+        }
+        if let Some(fault) = &file.malformed {
+            return Err(Problem::new(format!("{fault}; mend the file or write it again")));
         }
 
         let mut about = self.tables_of(&file)?;
@@ -71,7 +84,18 @@ impl JsonReader {
             .collect();
         about.skipped_lines = file.skipped;
         let benchmark = bench_runner::describe(&mut about, source, &file.metadata);
-        let sample = Sample { files: file.files, counts: Counts::new(file.counts), extremes: None };
+        let keys = self.dictionary.keys();
+        let maxima = file.counts.iter().map(|&(id, _)| &keys[id]).filter(|key| key.is_maximum);
+        let maxima: Vec<&str> = maxima.map(Key::as_str).collect();
+        if file.files > Some(1) && !maxima.is_empty() {
+            let cause =
+                Text::marked("`summarize_stats.py` adds up maxima, so its JSON overstates ");
+            about
+                .notes
+                .push(Note::new(NoteKind::Input, text!(cause, Text::names(&maxima, 5), ".")));
+        }
+        let sample =
+            Sample { files: file.files, counts: Counts::new(file.counts, keys), extremes: None };
         self.files.push((source.clone(), benchmark, about, sample));
         Ok(())
     }
@@ -154,6 +178,8 @@ struct File<'a> {
     specialized: Option<&'a str>,
     metadata: BTreeMap<String, serde_json::Value>,
     skipped: u64,
+    /// What is wrong with the value of an unknown key. It matters only beside counters.
+    malformed: Option<String>,
     /// It is pyperf's, and was not read to its end.
     has_timings: bool,
 }
@@ -168,11 +194,16 @@ impl Parser<'_, '_> {
     fn add_text(&mut self, key: &str, value: &str) -> Result<(), String> {
         let Some(count) = count(value) else {
             self.file.skipped += 1;
-            let is_unknown = spell(key).class == Class::Unknown;
+            let spelled = spell(key);
+            let is_miswritten = is_miswritten_count(&spelled.key, value.trim_matches('"'));
             let [key, value] = [key, value].map(Problem::quote);
-            return is_unknown.then_some(()).ok_or(format!(
-                "{key} has the value {value}, but a count is a whole number, 0 or more"
-            ));
+            let fault =
+                format!("{key} has the value {value}, but a count is a whole number, 0 or more");
+            if spelled.class != Class::Unknown {
+                return Err(fault);
+            }
+            self.file.malformed = self.file.malformed.take().or(is_miswritten.then_some(fault));
+            return Ok(());
         };
         self.add(key, count)
     }

@@ -7,5 +7,7 @@ mod json;
 mod json_text;
 mod pyperf;
 mod reader;
+mod reports;
+mod values;
 
 pub use reader::PystatsReader;

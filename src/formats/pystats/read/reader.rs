@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use super::dump;
-use super::json::JsonReader;
+use super::json::{JsonReader, NO_COUNTERS};
 use super::json_text::{self, JsonText};
+use super::{dump, reports};
 use crate::input::unpack::read_whole;
 use crate::input::{Piece, Problem, Reader, Source};
 
@@ -23,8 +23,13 @@ impl Reader for PystatsReader {
         head: &[u8],
         content: &mut dyn Read,
     ) -> Result<(), Problem> {
+        reports::recognise(head).map_or(Ok(()), Err)?;
         let Some(start) = json_text::start(head) else {
-            return self.dumps.get_or_insert_default().read(source, content);
+            let read = self.dumps.get_or_insert_default().read(source, content);
+            let is_list =
+                head.trim_ascii_start().starts_with(b"[") && source.name().ends_with(".json");
+            return read
+                .map_err(|problem| if is_list { Problem::foreign(NO_COUNTERS) } else { problem });
         };
         let bytes = read_whole(content)?;
         match JsonText::new(&bytes, start).and_then(|text| self.json.read(source, text)) {

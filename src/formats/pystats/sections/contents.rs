@@ -6,8 +6,8 @@ use super::sheet::*;
 use crate::compare::Row;
 use crate::document::{Block, Cell, Column, Figure, Precision};
 use crate::formats::pystats::align::Joined;
+use crate::formats::pystats::keys::catalogue::FREE_FORM;
 use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, MISSES, key_of};
-use crate::formats::pystats::keys::spelling::FREE_FORM;
 use crate::model::{HEAD, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
 

@@ -1,7 +1,7 @@
 //! Execution counts of instructions and uops.
 
 use super::sheet::{EXECUTION_COUNTS, Sheet};
-use crate::compare::Row;
+use crate::compare::{Basis, Row};
 use crate::document::{Block, Cell, Column};
 use crate::formats::pystats::judge::instructions::instruction_totals;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES};
@@ -49,8 +49,9 @@ impl Sheet<'_> {
             .filter(|row| !self.joined.aligned.is_family(row.key.index()));
         let misses: Map<&str, &Row> = own_misses.map(|row| (row.key.index(), row)).collect();
         let miss_rate = |row: &Row| {
-            misses.get(row.key.index()).map_or(Cell::Empty, |misses| {
-                Cell::Share(Tables::shares(misses.reliable(), row.reliable()))
+            misses.get(row.key.index()).map_or(Cell::Empty, |misses| match misses.basis() {
+                Basis::Unreliable => Cell::Text("unreliable".into()),
+                _ => Cell::Share(Tables::shares(misses.reliable(), row.reliable())),
             })
         };
         let order = if rows.len() > FEW_ROWS { Order::ChangesOnly } else { Order::ChangesFirst };

@@ -23,7 +23,13 @@ pub fn build_notes(aligned: &Aligned) -> Vec<Note> {
             "One side ran tier 2 as machine code and the other in the tier-2 interpreter, which count some things differently.",
         ),
     };
-    let versions = aligned.changes.recasts_instructions().then_some("The instruction sets differ. Rows use the newer names and say what was merged; the instruction total includes instructions that were only split or fused.");
+    let versions = if aligned.changes.recasts_instructions() {
+        Some(
+            "The instruction sets differ. Rows use the newer names and say what was merged; the instruction total includes instructions that were only split or fused.",
+        )
+    } else {
+        (aligned.changes.renames.iter().any(|renames| !renames.is_empty())).then_some("One side lacks instructions that the other ran. Their rows use the newer names, and say what was merged.")
+    };
     let is_3_11 = aligned.pair.runs().iter().map(|run| Version::of(run) == Some(Version::V3_11));
     let start_up = (is_3_11.filter(|&is| is).count() == 1 && aligned.pair.runs().len() == 2)
         .then_some(
@@ -79,7 +85,7 @@ pub fn naming_notes(comparison: &Comparison) -> Vec<Note> {
     if !assumed.is_empty() {
         let versions = Text::list(assumed.into_iter().map(|version| version.name().into()));
         let advice = Text::marked(
-            " as released; a branch that renumbers them needs `--base-source` or `--head-source`.",
+            "; a branch that renumbers them needs `--base-source` or `--head-source`.",
         );
         notes.push(Note::new(
             NoteKind::Names,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::compare::Row;
 use crate::formats::pystats::align::Joined;
-use crate::formats::pystats::keys::spelling::FREE_FORM;
+use crate::formats::pystats::keys::catalogue::FREE_FORM;
 use crate::model::Key;
 use crate::report::{Tables, label_from_field};
 

@@ -3,9 +3,9 @@
 use super::line::{Line, parse_line, without_timestamp};
 use super::order::{Cursor, Order};
 use super::slots::{LOOKAHEAD, SlotId, Slots};
-use crate::formats::pystats::keys::catalogue::PAIRS;
+use crate::formats::pystats::keys::catalogue::{FREE_FORM, PAIRS};
 use crate::formats::pystats::keys::spelling::{Class, Spelled};
-use crate::input::{Problem, limits};
+use crate::input::{Fingerprint, Problem, limits};
 use crate::model::{Count, Set, Shape};
 
 /// A log of many dumps has its entries added up whenever it has gathered this many more.
@@ -38,6 +38,15 @@ pub struct File {
     /// A generated printer's first lines, and its last lines.
     pub begun: u64,
     pub ended: u64,
+    /// The first line that may be a new counter with a damaged value.
+    pub malformed: Option<Problem>,
+    /// One for each dump.
+    pub fingerprints: Vec<Fingerprint>,
+    /// That of the dump being read, as far as the first `fingerprinted` entries.
+    fingerprint: Fingerprint,
+    fingerprinted: usize,
+    /// A program wrote to this file before the first dump.
+    follows_output: bool,
     counter_lines: u64,
     cursor: Cursor,
     /// How many entries can no longer be taken back, having been merged or closed by an end mark.
@@ -93,7 +102,7 @@ impl File {
             order.learn(entries.iter().map(|entry| entry.slot));
         }
         if self.entries.len() > self.settled + ENTRIES_BETWEEN_MERGES {
-            self.merge_entries();
+            self.merge_entries(slots);
         }
         Ok(())
     }
@@ -172,6 +181,12 @@ impl File {
     fn note(&mut self, slots: &Slots, line: Line) {
         match line {
             Line::Prose => self.skipped += 1,
+            Line::Malformed(key, problem) => {
+                self.skipped += 1;
+                if !self.follows_output || key.root() != FREE_FORM {
+                    self.malformed.get_or_insert(Problem { line: Some(self.line), ..problem });
+                }
+            }
             Line::Begin(release) => {
                 self.start_dump(slots);
                 self.begun += 1;
@@ -198,8 +213,10 @@ impl File {
                 keys().any(|(_, spelled)| spelled.key.shape() == Shape::of(PAIRS));
             // A dump whose lines were sorted has its own counters first, and their problems.
             if !self.starts_among_opcodes {
-                self.early_problem = None;
+                (self.early_problem, self.malformed) = (None, None);
+                self.follows_output = self.skipped > 0 || !self.preamble.is_empty();
             }
+            (self.fingerprint, self.fingerprinted) = Default::default();
         } else {
             // What the program printed before its first dump, it prints before the next.
             let unknown = self.entries[self.settled..]
@@ -208,24 +225,44 @@ impl File {
                 .take_while(|entry| self.printed_before.contains(&entry.slot))
                 .count();
             self.entries.truncate(self.entries.len() - unknown);
+            self.end_fingerprint();
             self.skipped += unknown as u64;
         }
     }
 
-    fn merge_entries(&mut self) {
+    fn extend_fingerprint(&mut self) {
+        let [sum, mixed] = &mut self.fingerprint;
+        for entry in &self.entries[self.fingerprinted.min(self.entries.len())..] {
+            let count = entry.sum as u64;
+            *sum = sum.wrapping_add(count);
+            *mixed = mixed.wrapping_add(count.wrapping_mul(count));
+        }
+        self.fingerprinted = self.entries.len();
+    }
+
+    fn end_fingerprint(&mut self) {
+        self.extend_fingerprint();
+        let fingerprint = std::mem::take(&mut self.fingerprint);
+        self.fingerprints.extend(self.has_started().then_some(fingerprint));
+    }
+
+    fn merge_entries(&mut self, slots: &Slots) {
+        self.extend_fingerprint();
         self.entries.sort_unstable_by_key(|entry| entry.slot);
         self.entries.dedup_by(|later, kept| {
             let same = later.slot == kept.slot;
             if same {
-                (kept.sum, kept.lines) = (kept.sum + later.sum, kept.lines + later.lines);
+                kept.sum = slots.combine(kept.slot, kept.sum, later.sum);
+                kept.lines += later.lines;
             }
             same
         });
-        self.settled = self.entries.len();
+        (self.settled, self.fingerprinted) = (self.entries.len(), self.entries.len());
     }
 
     /// Keeps those known counters from before the first dump that the dump itself lacks.
     pub fn finish(&mut self, slots: &Slots) -> Result<(), Problem> {
+        self.end_fingerprint();
         if !self.preamble.is_empty() {
             let keys: Set<_> =
                 self.entries.iter().map(|entry| &slots.get(entry.slot).key).collect();

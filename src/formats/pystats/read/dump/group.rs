@@ -2,8 +2,8 @@
 
 use super::file::File;
 use super::slots::{SlotId, Slots};
-use crate::input::{Piece, Source};
-use crate::model::{Count, Counts, Extremes, KeyId, Sample};
+use crate::input::{Fingerprints, Piece, Source};
+use crate::model::{Count, Counts, Extremes, Key, KeyId, Sample, Set};
 
 /// Set in a sum once its slot has had a line, even one of zero.
 const PRESENT: Count = 1 << 127;
@@ -17,6 +17,7 @@ pub struct Group {
     dumps: u64,
     pub skipped: u64,
     pub sources: Vec<Source>,
+    pub fingerprints: Fingerprints,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ impl Group {
         self.sums.resize(slots.len(), 0);
         for entry in &file.entries {
             let sum = &mut self.sums[entry.slot as usize];
-            *sum = (*sum + entry.sum) | PRESENT;
+            *sum = slots.combine(entry.slot, *sum & !PRESENT, entry.sum) | PRESENT;
         }
         if dumps > 1 {
             self.ranges = None;
@@ -50,6 +51,11 @@ impl Group {
                 range.lines += 1;
             }
         }
+        if dumps == 1 && file.skipped == 0 && source.name().ends_with(".txt") {
+            self.fingerprints.of_files.extend(&file.fingerprints);
+        } else {
+            self.fingerprints.of_logs.push((source.clone(), file.fingerprints.clone()));
+        }
         self.dumps += dumps;
         self.skipped += file.skipped;
         if self.sources.len() < Piece::NAMED_SOURCES || self.sources.last() > Some(source) {
@@ -65,10 +71,10 @@ impl Group {
     }
 
     /// `key_ids` is indexed by slot.
-    pub fn sample(&self, key_ids: &[KeyId]) -> Sample {
+    pub fn sample(&self, key_ids: &[KeyId], keys: &Set<Key>) -> Sample {
         let counts = |count_of: &dyn Fn(usize) -> Option<Count>| {
             let entry = |slot: SlotId| Some((key_ids[slot as usize], count_of(slot as usize)?));
-            Counts::new(self.slots().filter_map(entry).collect())
+            Counts::new(self.slots().filter_map(entry).collect(), keys)
         };
         let extremes = self.ranges.as_ref().map(|ranges| Extremes {
             // A process that lacks a line counted zero.

@@ -1,14 +1,17 @@
 //! One line of a dump, in any form that CPython or a person writes it.
 
 use crate::formats::pystats::keys::spelling::{BEGIN_MARK, Class, END_MARK, Spelled, spell};
+use crate::formats::pystats::read::values::is_miswritten_count;
 use crate::input::{Problem, snapshot};
-use crate::model::{Count, parse_count};
+use crate::model::{Count, Key, parse_count};
 
 pub enum Line {
     /// Blank, a comment, or CPython's own title.
     Nothing,
     /// Plainly not a counter.
     Prose,
+    /// An unknown key with a value that is like a number, but no count.
+    Malformed(Key, Problem),
     /// A generated printer's first line, with the Python version.
     Begin(String),
     End,
@@ -48,10 +51,10 @@ pub fn parse_line(line: &str) -> Result<Line, Problem> {
         return counter(spelled, count);
     }
     if spelled.class != Class::Unknown {
-        let [key, value] = [first_key, first_value.trim()].map(Problem::quote);
-        return Err(Problem::new(format!(
-            "{key} has the value {value}, but a count is a whole number, 0 or more; mend the line"
-        )));
+        return Err(no_count(first_key, first_value));
+    }
+    if is_miswritten_count(&spelled.key, first_value) {
+        return Ok(Line::Malformed(spelled.key, no_count(first_key, first_value)));
     }
     // A free-form key may hold colons, but a time of day or `file.py:12` is no counter.
     let later = colons
@@ -59,6 +62,13 @@ pub fn parse_line(line: &str) -> Result<Line, Problem> {
         .take(8)
         .find_map(|(key, value)| Some((key, count(value)?)));
     later.map_or(Ok(Line::Prose), |(key, count)| counter(spell(key), count))
+}
+
+fn no_count(key: &str, value: &str) -> Problem {
+    let [key, value] = [key, value.trim()].map(Problem::quote);
+    Problem::new(format!(
+        "{key} has the value {value}, but a count is a whole number, 0 or more; mend the line"
+    ))
 }
 
 fn count(value: &str) -> Option<Count> {

@@ -43,6 +43,7 @@ impl DumpReader {
         self.file.finish(&self.slots)?;
         let dialect = self.dialect();
         let dumps = self.count_whole_dumps(source, &self.dialects[dialect])?;
+        self.file.malformed.take().map_or(Ok(()), Err)?;
 
         let group =
             self.groups.entry((source.folders(), dialect, self.file.release.take())).or_default();
@@ -124,6 +125,11 @@ impl DumpReader {
                 Ok(1)
             }
             None if is_dump_name(&source.name()) => cut_off("in its first line"),
+            None if let Some(problem) = &file.malformed
+                && source.name().ends_with(".txt") =>
+            {
+                Err(problem.clone())
+            }
             None => Err(Problem::foreign(
                 "has no counters, which are lines of the form `key: count`; was Python built with --enable-pystats, and counting switched on?",
             )),
@@ -145,8 +151,13 @@ impl DumpReader {
             about.versions = versions.iter().map(|version| version.name().to_owned()).collect();
             Table::Flagged.set(&mut about, flagged.clone());
             about.provenance.extend(release.map(|release| (Fact::RELEASE.to_owned(), release)));
-            let run = Run::new(about, keys.clone(), group.sample(&key_ids));
-            Piece { sources: group.sources, scope: Scope::Processes, run }
+            let run = Run::new(about, keys.clone(), group.sample(&key_ids, &keys));
+            Piece {
+                sources: group.sources,
+                scope: Scope::Processes,
+                run,
+                fingerprints: group.fingerprints,
+            }
         };
         self.groups.into_iter().map(piece).collect()
     }

@@ -10,7 +10,7 @@ use crate::formats::pystats::keys::catalogue::is_pair;
 use crate::formats::pystats::keys::spelling::{Class, Spelled};
 use crate::formats::pystats::keys::version::Markers;
 use crate::input::{KeyBudget, Problem};
-use crate::model::Map;
+use crate::model::{Count, Map};
 
 /// Slot 0 matches no line.
 pub type SlotId = u32;
@@ -33,6 +33,7 @@ pub struct Slots {
     starts: Vec<Start>,
     markers: Vec<Markers>,
     are_pairs: Vec<bool>,
+    has_maxima: bool,
     budget: KeyBudget,
 }
 
@@ -43,6 +44,7 @@ impl Default for Slots {
             starts: Vec::new(),
             markers: Vec::new(),
             are_pairs: Vec::new(),
+            has_maxima: false,
             budget: KeyBudget::default(),
         };
         slots.push(b"\n".as_slice().into(), Spelled::free_form(""));
@@ -67,6 +69,12 @@ impl Slots {
 
     pub fn is_pair(&self, slot: SlotId) -> bool {
         self.are_pairs[slot as usize]
+    }
+
+    /// Looks the key up only where some counter is a maximum, which is seldom.
+    #[inline]
+    pub fn combine(&self, slot: SlotId, a: Count, b: Count) -> Count {
+        if self.has_maxima { self.get(slot).key.combine(a, b) } else { a + b }
     }
 
     pub fn find(&self, start: &[u8]) -> Option<SlotId> {
@@ -95,6 +103,7 @@ impl Slots {
         }
         self.starts.push(start);
         self.markers.push(spelled.markers);
+        self.has_maxima |= spelled.key.is_maximum;
         self.are_pairs.push(is_pair(&spelled.key));
         self.by_start.insert_full(text, spelled).0 as SlotId
     }

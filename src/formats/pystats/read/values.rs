@@ -1,0 +1,16 @@
+//! Tells a new counter whose value is damaged from text that was never a counter.
+
+use crate::formats::pystats::keys::catalogue::FREE_FORM;
+use crate::model::Key;
+
+/// `value` is no count. A date, a time of day, a version or a sentence was not meant as one.
+pub fn is_miswritten_count(key: &Key, value: &str) -> bool {
+    let value = value.split('#').next().unwrap_or_default().trim();
+    let digits = value.strip_prefix(['-', '+', '−']).unwrap_or(value);
+    let is_like_a_number = value.parse::<f64>().is_ok()
+        || (digits.starts_with(|c: char| c.is_ascii_digit())
+            && !digits.contains(['-', ':', '/', ' '])
+            && digits.matches('.').count() < 2);
+    // A file's name and an exception's are dotted too, but words follow those.
+    is_like_a_number || (key.root() != FREE_FORM && !value.contains([' ', ':']))
+}

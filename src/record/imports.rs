@@ -1,0 +1,25 @@
+//! What a command imported, going by the bytecode cache that its warm-up filled.
+
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+pub fn has_imported(bytecode: &Path, package: &str, module: &str) -> bool {
+    WalkDir::new(bytecode).into_iter().flatten().any(|entry| {
+        entry.file_name().to_string_lossy().split('.').next() == Some(module)
+            && entry.path().parent().is_some_and(|folder| folder.ends_with(package))
+    })
+}
+
+/// Workers that are forked end with `os._exit()`, which writes no dump.
+pub fn has_forked_workers(bytecode: &Path) -> bool {
+    let has = |module| has_imported(bytecode, "multiprocessing", module);
+    // The other two start methods import the first.
+    has("popen_forkserver") || (has("popen_fork") && !has("popen_spawn_posix"))
+}
+
+/// A pool that is left by `with` or `terminate()` kills its workers, however they were started.
+pub fn has_pool(bytecode: &Path) -> bool {
+    has_imported(bytecode, "multiprocessing", "popen_spawn_posix")
+        && has_imported(bytecode, "multiprocessing", "pool")
+}
