@@ -73,7 +73,7 @@ impl Library {
             }
         }
         let kinds = self.kinds();
-        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }.read_all(paths))
+        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }.read_all(paths)?)
     }
 
     fn kinds(&self) -> Vec<&dyn FileKind> {

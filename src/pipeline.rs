@@ -4,9 +4,10 @@ use anyhow::{Error, Result, bail, ensure};
 
 use crate::compare::{Glob, did_you_mean, shared};
 use crate::document::counted;
+use crate::input::limits::DISTINCT_KEYS;
 use crate::judge::{self, Premises, Rule, Verdict, check_rules};
 use crate::library::Library;
-use crate::model::{Fact, Note, NoteKind, Run};
+use crate::model::{BASE, Fact, HEAD, Note, NoteKind, Run};
 use crate::report::{Report, Study};
 
 /// What to compare, what to show, and what fails.
@@ -45,6 +46,14 @@ pub fn align<'a>(library: &Library, runs: &[&'a Run]) -> Result<Box<dyn Study + 
             base.kind,
             head.label,
             head.kind
+        );
+        let new = runs[HEAD].keys().iter().filter(|&key| !runs[BASE].keys().contains(key));
+        ensure!(
+            runs[BASE].keys().len() + runs[HEAD].keys().len() <= DISTINCT_KEYS
+                || runs[BASE].keys().len() + new.count() <= DISTINCT_KEYS,
+            "`{}` and `{}` together have over {DISTINCT_KEYS} distinct keys, which is the limit; put fewer values in the keys",
+            base.label,
+            head.label
         );
     }
     Ok(library.format_of(runs[0])?.align(runs))

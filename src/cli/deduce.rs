@@ -32,7 +32,7 @@ pub fn run(args: &DeduceArgs) -> Result<Outcome> {
     let path = args.log.as_deref().unwrap_or(Path::new("-"));
     output::check_outputs(args.output.as_deref(), &[path])?;
     let log = read(path, args.deduction)
-        .map_err(|problem| problem.in_file(Source::new(path, path.into())))?;
+        .map_err(|problem| problem.in_file(Source::new(0, path, path.into())))?;
     if log.ending == Ending::InsideSample {
         tell("note: the log is cut off inside its last sample, which is left as it is");
     }

@@ -6,14 +6,13 @@ use super::source::Source;
 use crate::model::Set;
 
 /// The logs among `pieces` that must not be counted, and why.
-pub fn repeating_logs<'a>(
-    pieces: impl Iterator<Item = &'a Piece> + Clone,
-) -> Vec<(Source, Problem)> {
-    let mut logs = pieces.clone().flat_map(|piece| &piece.fingerprints.of_logs).peekable();
+pub fn repeating_logs(pieces: &[Piece]) -> Vec<(Source, Problem)> {
+    let mut logs = pieces.iter().flat_map(|piece| &piece.fingerprints.of_logs).peekable();
     if logs.peek().is_none() {
         return Vec::new();
     }
-    let files: Set<&Fingerprint> = pieces.flat_map(|piece| &piece.fingerprints.of_files).collect();
+    let files: Set<&Fingerprint> =
+        pieces.iter().flat_map(|piece| &piece.fingerprints.of_files).collect();
     let check = |(source, dumps): &(Source, Vec<Fingerprint>)| {
         let problem = match dumps.iter().filter(|dump| files.contains(dump)).count() {
             0 => return None,

@@ -2,6 +2,7 @@
 
 pub const LINE_BYTES: usize = 1 << 20;
 pub const KEY_BYTES: usize = 2048;
+/// In a run, and in two runs that are compared.
 pub const DISTINCT_KEYS: usize = 500_000;
 /// All the distinct keys of a run together.
 pub const ALL_KEY_BYTES: usize = 48 << 20;
@@ -16,6 +17,10 @@ pub const FREELY_EXPANDED_BYTES: u64 = 1 << 30;
 pub const EXPANSION: u64 = 200;
 /// What is held in memory whole: a JSON file, or a zip file that is piped or nested.
 pub const BUFFERED_BYTES: u64 = 256 << 20;
+/// A file of timings.
+pub const TIMINGS_BYTES: usize = 16 << 20;
+/// The metadata of a JSON file, or one of its name tables.
+pub const TABLE_BYTES: usize = 1 << 20;
 /// Counts in one snapshot, over all its benchmarks and repeats.
 pub const SNAPSHOT_COUNTS: usize = 10_000_000;
 pub const REPEATS: usize = 1000;

@@ -1,7 +1,7 @@
 //! Finds the files of inputs, each once however many links lead to it.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use walkdir::WalkDir;
 
@@ -12,7 +12,7 @@ use crate::model::Map;
 
 pub const SAME_FILE: &str = "is the same file as";
 
-/// The files that one input names.
+/// The files that some inputs name.
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<Source>,
@@ -26,76 +26,74 @@ fn identity(path: &Path) -> io::Result<(u64, u64)> {
 }
 
 #[cfg(not(unix))]
-fn identity(path: &Path) -> io::Result<PathBuf> {
+fn identity(path: &Path) -> io::Result<std::path::PathBuf> {
     path.canonicalize()
 }
 
-/// A listing for each of `roots`, which are files, folders or `-`, and are to be added up.
-pub fn list(roots: &[&Path]) -> Vec<Listing> {
-    let mut listings: Vec<Listing> = roots.iter().map(|_| Listing::default()).collect();
-    let mut names: Map<_, Vec<(usize, Source)>> = Map::default();
-    for (at, &root) in roots.iter().enumerate() {
+/// `roots` are files, folders or `-`, and are to be added up.
+pub fn list(roots: &[&Path]) -> Listing {
+    let mut listing = Listing::default();
+    let mut names: Map<_, Vec<Source>> = Map::default();
+    for (input, &root) in roots.iter().enumerate() {
+        let source = |path: &Path| Source::new(input, root, path.into());
         if root == Path::new("-") {
-            listings[at].files.push(Source::new(root, root.into()));
+            listing.files.push(source(root));
             continue;
         }
         let entries = WalkDir::new(root).follow_links(true).into_iter();
         for entry in entries.filter_entry(|own| own.depth() == 0 || !is_litter(own.file_name())) {
             match entry {
                 // The input itself may be a pipe.
-                Ok(entry)
-                    if entry.file_type().is_file() || (entry.depth() == 0 && !root.is_dir()) =>
-                {
-                    let source = Source::new(root, entry.into_path());
-                    match identity(source.path()) {
-                        Ok(identity) => names.entry(identity).or_default().push((at, source)),
-                        Err(error) => listings[at].problems.push((source, error.into())),
+                Ok(own) if own.file_type().is_file() || (own.depth() == 0 && !root.is_dir()) => {
+                    match identity(own.path()) {
+                        Ok(identity) => names.entry(identity).or_default().push(source(own.path())),
+                        Err(error) => listing.problems.push((source(own.path()), error.into())),
                     }
                 }
                 Ok(_) => {}
-                Err(error) => listings[at].problems.extend(unlisted(root, error)),
+                Err(error) => {
+                    let source = source(error.path().unwrap_or(root));
+                    listing.problems.extend(unlisted(&source, error).map(|why| (source, why)));
+                }
             }
         }
     }
     for mut same in names.into_values() {
         if same.len() > 1 {
             // The name that a file has of its own says best which benchmark it belongs to.
-            same.sort_by_cached_key(|(at, source)| (links_in(source.path()), *at, source.clone()));
+            same.sort_by_cached_key(|own| (links_in(own.path()), own.input, own.clone()));
         }
-        let kept = same[0].1.clone();
-        for (at, source) in same {
+        let kept = same[0].clone();
+        for source in same {
             // An input that the user names twice is meant twice.
-            if source == kept {
-                listings[at].files.push(source);
+            if source.path() == kept.path() && roots[source.input] == roots[kept.input] {
+                listing.files.push(source);
             } else {
-                let problem = Problem::foreign(format!("{SAME_FILE} {kept}"));
-                listings[at].problems.push((source, problem));
+                listing.problems.push((source, Problem::foreign(format!("{SAME_FILE} {kept}"))));
             }
         }
     }
-    listings
+    listing
 }
 
 fn links_in(path: &Path) -> usize {
     path.ancestors().filter(|part| part.is_symlink()).count()
 }
 
-fn unlisted(root: &Path, error: walkdir::Error) -> Option<(Source, Problem)> {
-    let path: PathBuf = error.path().unwrap_or(root).to_owned();
+fn unlisted(source: &Source, error: walkdir::Error) -> Option<Problem> {
     // An editor's lock file is a link to nowhere.
-    if path != root && path.file_name().is_some_and(is_litter) {
+    if !source.is_whole_input() && source.path().file_name().is_some_and(is_litter) {
         return None;
     }
-    let problem = match error.into_io_error() {
+    Some(match error.into_io_error() {
         Some(error) => error.into(),
         None => Problem::new("is a link to a folder that holds it; remove the link"),
-    };
-    Some((Source::new(root, path), problem))
+    })
 }
 
 /// Whether `file` is one of the files of `root`, under any name.
 pub fn holds(root: &Path, file: &Path) -> bool {
     let wanted = identity(file).ok();
-    let files = list(&[root]).remove(0).files;
+    let files = list(&[root]).files;
     wanted.is_some() && files.iter().any(|source| identity(source.path()).ok() == wanted)
 }

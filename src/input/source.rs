@@ -13,12 +13,14 @@ pub struct Source {
     path: PathBuf,
     /// How many components of `path` are the input itself.
     root_length: usize,
+    /// Which of the inputs that are read together it belongs to.
+    pub input: usize,
 }
 
 impl Source {
     /// A file that is, or lies under, the input `root`.
-    pub fn new(root: &Path, path: PathBuf) -> Self {
-        Self { path, root_length: root.components().count() }
+    pub fn new(input: usize, root: &Path, path: PathBuf) -> Self {
+        Self { path, root_length: root.components().count(), input }
     }
 
     /// An entry of this archive.
@@ -30,10 +32,6 @@ impl Source {
 
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    pub fn is_of(&self, root: &Path) -> bool {
-        self.path.components().take(self.root_length).eq(root.components())
     }
 
     /// Whether the user named this very file.

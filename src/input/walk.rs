@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::thread;
 
 use super::copies::repeating_logs;
-use super::error::Problem;
+use super::error::{InputError, Problem};
 use super::listing::{self, Listing};
 use super::piece::{FileKind, Piece, Reader, Scope};
 use super::snapshot;
@@ -39,21 +39,22 @@ pub struct Walker<'a> {
 
 impl Walker<'_> {
     /// Reads inputs that are to be added up: files, folders or, for `-`, standard input.
-    pub fn read_all(&self, roots: &[&Path]) -> Vec<Found> {
-        let listings = listing::list(roots);
-        let mut found: Vec<Found> = listings.iter().map(|own| self.read(own, &[])).collect();
-        let copies = repeating_logs(found.iter().flat_map(|found| &found.pieces));
-        // A sum cannot be taken apart, so an input with such a log is read again without it.
-        for ((found, listing), &root) in found.iter_mut().zip(&listings).zip(roots) {
-            let own: Vec<_> = copies.iter().filter(|(log, _)| log.is_of(root)).cloned().collect();
-            if !own.is_empty() && root != Path::new("-") && (root.is_file() || root.is_dir()) {
-                *found = self.read(listing, &own);
-            } else if let Some((log, problem)) = own.into_iter().next() {
-                let problem = Problem { foreign: false, ..problem };
-                *found = Found { pieces: Vec::new(), problems: vec![(log, problem)] };
-            }
+    pub fn read_all(&self, roots: &[&Path]) -> Result<Vec<Found>, InputError> {
+        let listing = listing::list(roots);
+        let mut all = self.read(&listing, &[]);
+        let copies = repeating_logs(&all.pieces);
+        if !copies.is_empty() && roots.iter().all(|root| root.is_file() || root.is_dir()) {
+            // A sum cannot be taken apart, so everything is read again without those logs.
+            all = self.read(&listing, &copies);
+        } else if let Some((log, _)) = copies.into_iter().next() {
+            let message =
+                "repeats dumps that are files too; leave it out, or name a file and not a pipe";
+            return Err(Problem::new(message).in_file(log));
         }
-        found
+        let mut found: Vec<Found> = roots.iter().map(|_| Found::default()).collect();
+        all.pieces.into_iter().for_each(|own| found[own.sources[0].input].pieces.push(own));
+        all.problems.into_iter().for_each(|own| found[own.0.input].problems.push(own));
+        Ok(found)
     }
 
     fn read(&self, listing: &Listing, left_out: &[(Source, Problem)]) -> Found {

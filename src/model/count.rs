@@ -28,6 +28,9 @@ pub fn parse_count(text: &str) -> Option<Count> {
     if let Ok(count) = text.parse::<u64>() {
         return Some(count.into());
     }
+    if text.len() > 4 * MAX_DIGITS {
+        return None;
+    }
     let groups: Vec<&str> = text.split([',', '_', ' ', '\u{a0}', '\u{202f}']).collect();
     let (first, rest) = groups.split_first()?;
     let in_thousands = first.len() <= 3 && rest.iter().all(|group| group.len() == 3);

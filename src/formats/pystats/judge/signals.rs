@@ -1,5 +1,7 @@
 //! Which changes may become findings, and how they are grouped.
 
+use std::cmp::Reverse;
+
 use super::floors::Floors;
 use super::instructions::{failure_kinds, instructions, misses, uops};
 use super::{balance, gauges};
@@ -7,11 +9,13 @@ use crate::compare::{Measure, Row};
 use crate::document::Unit;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
-use crate::formats::pystats::keys::catalogue::FREE_FORM;
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::judge::{Direction, Extent, Floor, Role, Signal};
 use crate::model::{Text, text};
 use crate::report::label_from_field;
+
+/// Unknown counters are neither better nor worse, and no list has room for more of them.
+const MOST_UNKNOWN: usize = 1000;
 
 pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
     let comparison = joined.comparison;
@@ -34,6 +38,7 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
         return signals;
     }
     signals.extend(totals(joined, floors));
+    let mut unknown_rows: Vec<&Row> = Vec::new();
     for ids in comparison.shapes() {
         let rows = ids.iter().map(|&id| comparison.row(id));
         match catalogue::entry(&comparison.row(ids[0]).key) {
@@ -41,9 +46,14 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
             Some(entry) => {
                 signals.extend(rows.filter_map(|row| catalogued(joined, floors, entry, row)))
             }
-            None => signals.extend(rows.filter_map(|row| unknown(joined, floors, row))),
+            None => {
+                unknown_rows.extend(rows.filter(|row| unknown_floor(floors).is_cleared_by(row)))
+            }
         }
     }
+    unknown_rows.sort_unstable_by_key(|row| (Reverse(row.weight()), &row.key));
+    let heaviest = unknown_rows.into_iter().take(MOST_UNKNOWN);
+    signals.extend(heaviest.filter_map(|row| unknown(joined, floors, row)));
     signals
 }
 
@@ -215,11 +225,14 @@ fn uncapitalized(label: &str) -> String {
 }
 
 /// Nothing is known of its noise, so the change must be large.
+fn unknown_floor(floors: Floors) -> Floor {
+    Floor { relative: 0.25, ..floors.of(Noise::Events) }
+}
+
 fn unknown(joined: Joined, floors: Floors, row: &Row) -> Option<Signal> {
-    let floor = Floor { relative: 0.25, ..floors.of(Noise::Events) };
     let signal = Signal {
         weight: Floors::CONSEQUENCE_WEIGHT,
-        ..Signal::of_row(joined.comparison, row, floor)?
+        ..Signal::of_row(joined.comparison, row, unknown_floor(floors))?
     };
     Some(match row.key.root() {
         FREE_FORM => signal.named("Free-form counters", Text::code(row.key.index())),

@@ -17,7 +17,7 @@ use crate::formats::pystats::keys::spelling::{Class, spell};
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::Markers;
 use crate::formats::pystats::naming::families::guess_family;
-use crate::input::{Piece, Problem, Scope, Source};
+use crate::input::{Piece, Problem, Scope, Source, limits};
 use crate::model::{
     About, Count, Counts, Key, KeyId, Map, NameTable, Note, NoteKind, Run, Sample, Text,
     parse_count, text,
@@ -212,6 +212,9 @@ impl Parser<'_, '_> {
     fn add(&mut self, key: &str, count: Count) -> Result<(), String> {
         let Word { id, class, markers } =
             self.dictionary.look_up(key).map_err(|problem| problem.message)?;
+        if self.file.counts.len() + self.file.flags.len() > 2 * limits::DISTINCT_KEYS {
+            return Err(Problem::too_many_keys().message);
+        }
         self.file.markers.add(markers);
         self.file.has_known_counter |= class == Class::Known;
         match class {
@@ -240,7 +243,12 @@ impl<'text> Visitor<'text> for Parser<'_, 'text> {
     }
 
     fn visit_map<A: MapAccess<'text>>(mut self, mut map: A) -> Result<(), A::Error> {
-        let text = |map: &mut A| map.next_value::<&RawValue>().map(RawValue::get);
+        let text = |map: &mut A| match map.next_value::<&RawValue>()?.get() {
+            text if text.len() > limits::TABLE_BYTES => {
+                Err(A::Error::custom("a value is over 1 MiB, which is the limit"))
+            }
+            text => Ok(text),
+        };
         while let Some(Name(key)) = map.next_key()? {
             match key.trim_ascii() {
                 "__nfiles__" => {
@@ -251,7 +259,10 @@ impl<'text> Visitor<'text> for Parser<'_, 'text> {
                 "_defines" => self.file.failure_kinds = Some(text(&mut map)?),
                 "_stats_defines" => self.file.eval_calls = Some(text(&mut map)?),
                 "_specialized_instructions" => self.file.specialized = Some(text(&mut map)?),
-                "metadata" => self.file.metadata = map.next_value()?,
+                "metadata" => {
+                    self.file.metadata =
+                        serde_json::from_str(text(&mut map)?).map_err(A::Error::custom)?
+                }
                 "benchmarks" if self.file.counts.is_empty() => {
                     self.file.has_timings = true;
                     return Err(A::Error::custom("these are timings"));

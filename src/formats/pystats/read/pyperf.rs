@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::bench_runner;
 use super::json_text::JsonText;
-use crate::input::{Piece, Problem, Scope, Source};
+use crate::input::{Piece, Problem, Scope, Source, limits};
 use crate::model::{About, Note, NoteKind, Run, Text, Timing, Timings, text};
 
 #[derive(Deserialize)]
@@ -26,8 +26,7 @@ struct Benchmark {
 
 #[derive(Deserialize)]
 struct Process {
-    #[serde(default)]
-    metadata: Metadata,
+    metadata: Option<Box<Metadata>>,
     /// Seconds for one loop. A process that only calibrates has none.
     #[serde(default)]
     values: Vec<f64>,
@@ -40,6 +39,9 @@ struct Metadata {
 }
 
 pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
+    if text.json.len() > limits::TIMINGS_BYTES {
+        return Err(Problem::new("is over 16 MiB, the limit for timings; is it pyperf's?"));
+    }
     let suite: Suite = serde_json::from_str(text.json).map_err(|error| {
         // Other tools call their results `benchmarks` too.
         let is_other_json = error.is_data() && !text.json.contains("\"runs\"");
@@ -57,13 +59,13 @@ pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
             benchmark.runs.iter().filter(|run| !run.values.is_empty()).collect();
         let Some(first) = timed.first() else { continue };
         // pyperf moves what all parts share upwards, even the name.
-        let levels = [&first.metadata, &benchmark.metadata];
-        let name = levels.iter().find_map(|level| level.name.as_deref()).or(of_suite("name"));
+        let levels = [first.metadata.as_deref(), Some(&benchmark.metadata)].into_iter().flatten();
+        let name = levels.clone().find_map(|level| level.name.as_deref()).or(of_suite("name"));
         let name = name.ok_or_else(|| {
             Problem::new("has a benchmark with no name; write the file again with pyperf")
         })?;
         Problem::check_key_length(name)?;
-        let unit = levels.iter().find_map(|level| level.unit.as_deref()).or(of_suite("unit"));
+        let unit = levels.clone().find_map(|level| level.unit.as_deref()).or(of_suite("unit"));
         if unit.is_some_and(|unit| unit != "second") {
             other_units.push(name);
             continue;

@@ -71,7 +71,7 @@ impl Group {
     }
 
     /// `key_ids` is indexed by slot.
-    pub fn sample(&self, key_ids: &[KeyId], keys: &Set<Key>) -> Sample {
+    pub fn take_sample(&mut self, key_ids: &[KeyId], keys: &Set<Key>) -> Sample {
         let counts = |count_of: &dyn Fn(usize) -> Option<Count>| {
             let entry = |slot: SlotId| Some((key_ids[slot as usize], count_of(slot as usize)?));
             Counts::new(self.slots().filter_map(entry).collect(), keys)
@@ -83,10 +83,8 @@ impl Group {
             }),
             highest: counts(&|slot| (ranges[slot].lines > 0).then(|| ranges[slot].highest.into())),
         });
-        Sample {
-            files: Some(self.dumps),
-            counts: counts(&|slot| Some(self.sums[slot] & !PRESENT)),
-            extremes,
-        }
+        let counts = counts(&|slot| Some(self.sums[slot] & !PRESENT));
+        (self.sums, self.ranges) = Default::default();
+        Sample { files: Some(self.dumps), counts, extremes }
     }
 }

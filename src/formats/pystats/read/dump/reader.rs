@@ -11,7 +11,7 @@ use crate::formats::pystats::keys::spelling::{Class, END_MARK};
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::{Markers, Version};
 use crate::input::{Piece, Problem, Scope, Source, for_each_block};
-use crate::model::{About, Fact, KeyId, Map, NameTable, Run, Set};
+use crate::model::{About, Fact, Key, KeyId, Map, NameTable, Run, Sample, Set};
 
 /// Where CPython writes its dumps. It is compiled in.
 pub const DUMP_FOLDER: &str = if cfg!(windows) { "c:\\temp\\py_stats" } else { "/tmp/py_stats" };
@@ -24,8 +24,25 @@ pub struct DumpReader {
     buffer: Vec<u8>,
     /// By the slots of a file's flags, and its markers: few distinct ones occur.
     dialects: Map<(Vec<SlotId>, Markers), Dialect>,
-    /// By folders, dialect and the version that a generated printer gave.
-    groups: Map<(Vec<String>, usize, Option<String>), Group>,
+    groups: Map<Place, Group>,
+    /// The groups that have made room for others.
+    closed: Vec<(Place, Group, Sample)>,
+    keys: Set<Key>,
+    /// By slot.
+    key_ids: Vec<KeyId>,
+}
+
+/// A group takes several times the memory of its sample, so only this many stay open.
+const MOST_OPEN_GROUPS: usize = 128;
+
+/// What the dumps that are added up have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Place {
+    input: usize,
+    folders: Vec<String>,
+    dialect: usize,
+    /// The version that a generated printer gave.
+    release: Option<String>,
 }
 
 struct Dialect {
@@ -45,10 +62,27 @@ impl DumpReader {
         let dumps = self.count_whole_dumps(source, &self.dialects[dialect])?;
         self.file.malformed.take().map_or(Ok(()), Err)?;
 
-        let group =
-            self.groups.entry((source.folders(), dialect, self.file.release.take())).or_default();
-        group.add(source, &self.file, dumps, &self.slots);
+        let release = self.file.release.take();
+        let place = Place { input: source.input, folders: source.folders(), dialect, release };
+        if self.groups.len() >= MOST_OPEN_GROUPS && !self.groups.contains_key(&place) {
+            self.close_groups();
+        }
+        self.groups.entry(place).or_default().add(source, &self.file, dumps, &self.slots);
         Ok(())
+    }
+
+    fn close_groups(&mut self) {
+        self.key_ids.resize(self.slots.len(), KeyId::MAX);
+        for (place, mut group) in self.groups.drain(..) {
+            for slot in group.slots() {
+                let id = &mut self.key_ids[slot as usize];
+                if *id == KeyId::MAX {
+                    *id = self.keys.insert_full(self.slots.get(slot).key.clone()).0;
+                }
+            }
+            let sample = group.take_sample(&self.key_ids, &self.keys);
+            self.closed.push((place, group, sample));
+        }
     }
 
     fn dialect(&mut self) -> usize {
@@ -136,22 +170,16 @@ impl DumpReader {
         }
     }
 
-    pub fn finish(self) -> Vec<Piece> {
-        let mut keys = Set::default();
-        let mut key_ids = vec![KeyId::MAX; self.slots.len()];
-        for slot in self.groups.values().flat_map(Group::slots) {
-            if key_ids[slot as usize] == KeyId::MAX {
-                key_ids[slot as usize] = keys.insert_full(self.slots.get(slot).key.clone()).0;
-            }
-        }
-        let keys = Arc::new(keys);
-        let piece = |((_, dialect, release), group): ((_, usize, Option<String>), Group)| {
+    pub fn finish(mut self) -> Vec<Piece> {
+        self.close_groups();
+        let keys = Arc::new(self.keys);
+        let piece = |(Place { dialect, release, .. }, group, sample): (Place, Group, Sample)| {
             let Dialect { versions, flagged, .. } = &self.dialects[dialect];
             let mut about = About { skipped_lines: group.skipped, ..About::default() };
             about.versions = versions.iter().map(|version| version.name().to_owned()).collect();
             Table::Flagged.set(&mut about, flagged.clone());
             about.provenance.extend(release.map(|release| (Fact::RELEASE.to_owned(), release)));
-            let run = Run::new(about, keys.clone(), group.sample(&key_ids, &keys));
+            let run = Run::new(about, keys.clone(), sample);
             Piece {
                 sources: group.sources,
                 scope: Scope::Processes,
@@ -159,7 +187,7 @@ impl DumpReader {
                 fingerprints: group.fingerprints,
             }
         };
-        self.groups.into_iter().map(piece).collect()
+        self.closed.into_iter().map(piece).collect()
     }
 }
 
