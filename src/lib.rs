@@ -7,6 +7,7 @@
 
 mod cli;
 mod compare;
+mod digest;
 mod document;
 mod formats;
 #[cfg(test)]
@@ -20,6 +21,7 @@ mod pipeline;
 mod record;
 mod render;
 mod report;
+mod series;
 mod threads;
 
 pub use cli::main;

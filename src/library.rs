@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use rayon::prelude::*;
+
 use crate::compare::closest;
 use crate::formats::gimp::Deduction;
 use crate::formats::{self, Format};
-use crate::input::{self, BadFiles, FileKind, Found, Walker, snapshot};
+use crate::input::{self, BadFiles, FileKind, Found, Links, Walker, snapshot};
 use crate::model::{BASE, Fact, HEAD, Run};
 use crate::threads::both;
 
@@ -61,19 +63,20 @@ impl Library {
     }
 
     fn load_one_of(&self, side_by_side: usize, path: &Path) -> Result<Run> {
-        let found = self.read(side_by_side, &[path])?.remove(0);
+        let found = self.read(side_by_side, &[path], Links::InOneRun)?.remove(0);
         Ok(input::assemble(path, found, self.bad_files)?)
     }
 
     /// The files of `paths`, while `side_by_side` such calls are at work.
-    pub fn read(&self, side_by_side: usize, paths: &[&Path]) -> Result<Vec<Found>> {
+    fn read(&self, side_by_side: usize, paths: &[&Path], links: Links) -> Result<Vec<Found>> {
         for &path in paths.iter().filter(|&&path| path != Path::new("-")) {
             if path.try_exists().is_ok_and(|exists| !exists) {
                 bail!("{}: no such file or folder{}", path.display(), suggestion(path));
             }
         }
         let kinds = self.kinds();
-        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }.read_all(paths)?)
+        Ok(Walker { kinds: &kinds, side_by_side, files_read: &self.files_read }
+            .read_all(paths, links)?)
     }
 
     fn kinds(&self) -> Vec<&dyn FileKind> {
@@ -82,10 +85,31 @@ impl Library {
 
     /// Inputs that are parts of one run, added up.
     pub fn load_sum(&self, paths: &[&Path]) -> Result<Run> {
-        let mut parts = input::assemble_parts(paths, self.read(1, paths)?, self.bad_files)?;
+        let mut parts =
+            input::assemble_parts(paths, self.read(1, paths, Links::InOneRun)?, self.bad_files)?;
         self.number_alike(parts.iter_mut().map(|(_, run)| run))?;
         let (_, first) = parts.remove(0);
         Ok(input::merge(first, parts)?)
+    }
+
+    /// Every run in `paths`, in their order, or what is wrong with it. A bad file costs only itself.
+    /// With `is_series`, sub-folders of dumps are taken for runs and not for benchmarks.
+    pub fn load_many(
+        &self,
+        paths: &[&Path],
+        is_series: bool,
+    ) -> Result<Vec<(PathBuf, Result<Run>)>> {
+        check_stdin_is_read_once(paths.iter().copied())?;
+        let found = paths.iter().zip(self.read(1, paths, Links::AmongRuns)?);
+        let runs: Vec<_> =
+            found.flat_map(|(path, own)| input::split(path, own, is_series)).collect();
+        let load = |path: &Path, found| {
+            let mut run = input::assemble(path, found, BadFiles::Skip)?;
+            self.complete(&mut run, None)?;
+            Ok(run)
+        };
+        let runs = runs.into_par_iter().filter(|(_, own)| !own.is_only_links());
+        Ok(runs.map(|(path, found)| (path.clone(), load(&path, found))).collect())
     }
 
     pub fn add_repeats(&self, mut run: Run, paths: &[PathBuf]) -> Result<Run> {

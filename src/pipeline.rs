@@ -17,7 +17,7 @@ pub struct Request<'a> {
     pub benchmarks: &'a [String],
     pub filters: &'a [Glob],
     pub rules: &'a [Rule],
-    pub premises: Premises,
+    pub premises: Premises<'a>,
 }
 
 /// Judges one run or two, and lends the report to `read`.
@@ -59,7 +59,7 @@ pub fn align<'a>(library: &Library, runs: &[&'a Run]) -> Result<Box<dyn Study + 
     Ok(library.format_of(runs[0])?.align(runs))
 }
 
-fn report<'a>(study: &'a dyn Study, request: Request<'a>) -> Result<Report<'a>> {
+pub fn report<'a>(study: &'a dyn Study, request: Request<'a>) -> Result<Report<'a>> {
     let pair = study.pair();
     let (verdict, slice) = match pair.runs() {
         [_, _] => {

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::status::{Outcome, tell};
-use super::{comment, compare, convert, deduce, explain, gen_printer, record, shell};
+use super::{comment, compare, convert, deduce, explain, gen_printer, history, record, shell};
 use crate::compare::did_you_mean;
 
 const EXAMPLES: &str = "\
@@ -38,6 +38,8 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub enum Command {
+    /// Find the runs of a series at which benchmarks changed
+    History(history::HistoryArgs),
     /// Run two Python builds on the same program, then compare them
     Run(record::RunArgs),
     /// Run a command and keep its counters in a snapshot
@@ -65,6 +67,7 @@ pub fn main() -> ExitCode {
     let outcome = match &cli.command {
         None => check_command(&cli.compare).and_then(|()| compare::run(&cli.compare)),
         Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::History(args)) => history::run(args),
         Some(Command::Record(args)) => record::record(args),
         Some(Command::Run(args)) => record::run(args),
         Some(Command::Comment(args)) => comment::run(args),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 
-use super::flags::{ExtraArgs, JudgeArgs, ReadArgs, SideArgs};
+use super::flags::{ExtraArgs, FilterArgs, JudgeArgs, ReadArgs, SideArgs};
 use super::present::{COMMENT_BYTES, FULL_BYTES, fitted_markdown};
 use super::status::{Outcome, tell};
 use super::{load, output};
@@ -65,6 +65,8 @@ pub struct CommentArgs {
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
+    shown: FilterArgs,
+    #[command(flatten)]
     sides: SideArgs,
     #[command(flatten)]
     extras: ExtraArgs,
@@ -82,27 +84,34 @@ pub fn run(args: &CommentArgs) -> Result<Outcome> {
     let destination = (!args.dry_run).then(|| destination(args)).transpose()?;
     let library = args.read.library();
     let runs = load::sides(&library, &[&args.base, &args.head], &args.sides, &args.extras)?;
-    pipeline::with_report(&library, runs, args.judge.request(), |report| {
-        // This comes first, because it works with a read-only token too.
-        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
-            && let Err(error) = add_step_summary(Path::new(&path), report)
-        {
-            tell(&format!("warning: {} (GITHUB_STEP_SUMMARY): {error:#}", path.display()));
-        }
-        let draft = draft(report, args)?;
-        let is_silent = args.only_if_notable && report.is_quiet();
-        let if_absent = if is_silent { IfAbsent::StaySilent } else { IfAbsent::Create };
-        match &destination {
-            Some((client, target)) => tell(&post(client, target, &draft, if_absent)?),
-            None => {
-                output::write_to(None, draft.body().as_bytes())?;
-                if is_silent {
-                    tell("nothing is notable, so this would only update an earlier comment");
+    let habits = load::habits(&library, &args.extras, &runs)?;
+    pipeline::with_report(
+        &library,
+        runs,
+        args.judge.request(&args.shown.filter, habits.as_ref()),
+        |report| {
+            // This comes first, because it works with a read-only token too.
+            if let Some(path) =
+                std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
+                && let Err(error) = add_step_summary(Path::new(&path), report)
+            {
+                tell(&format!("warning: {} (GITHUB_STEP_SUMMARY): {error:#}", path.display()));
+            }
+            let draft = draft(report, args)?;
+            let is_silent = args.only_if_notable && report.is_quiet();
+            let if_absent = if is_silent { IfAbsent::StaySilent } else { IfAbsent::Create };
+            match &destination {
+                Some((client, target)) => tell(&post(client, target, &draft, if_absent)?),
+                None => {
+                    output::write_to(None, draft.body().as_bytes())?;
+                    if is_silent {
+                        tell("nothing is notable, so this would only update an earlier comment");
+                    }
                 }
             }
-        }
-        Outcome::of(&report.gates)
-    })
+            Outcome::of(&report.gates)
+        },
+    )
 }
 
 fn destination(args: &CommentArgs) -> Result<(Client, Target)> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::flags::{ExtraArgs, JudgeArgs, OutputArgs, ReadArgs, SideArgs};
+use super::flags::{ExtraArgs, FilterArgs, JudgeArgs, OutputArgs, ReadArgs, SideArgs};
 use super::status::Outcome;
 use super::{load, output, present};
 use crate::formats::pystats;
@@ -27,6 +27,8 @@ pub struct CompareArgs {
     json_output: Option<PathBuf>,
     #[command(flatten)]
     judge: JudgeArgs,
+    #[command(flatten)]
+    shown: FilterArgs,
     #[command(flatten)]
     sides: SideArgs,
     #[command(flatten)]
@@ -71,12 +73,18 @@ pub fn run(args: &CompareArgs) -> Result<Outcome> {
         runs = pipeline::select(runs, &args.judge.benchmark)?;
         sums = Some((path, pystats::peer_json(&runs[0])?));
     }
-    pipeline::with_report(&library, runs, args.judge.request(), |report| {
-        let text = present::render_report(report, &args.output)?;
-        if let Some((path, json)) = sums {
-            output::write_to(Some(path), json.as_bytes())?;
-        }
-        present::write(&text, &args.output)?;
-        Outcome::of(&report.gates)
-    })
+    let habits = load::habits(&library, &args.extras, &runs)?;
+    pipeline::with_report(
+        &library,
+        runs,
+        args.judge.request(&args.shown.filter, habits.as_ref()),
+        |report| {
+            let text = present::render_report(report, &args.output)?;
+            if let Some((path, json)) = sums {
+                output::write_to(Some(path), json.as_bytes())?;
+            }
+            present::write(&text, &args.output)?;
+            Outcome::of(&report.gates)
+        },
+    )
 }

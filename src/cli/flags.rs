@@ -7,7 +7,7 @@ use clap::{Args, ColorChoice, ValueEnum};
 use crate::compare::Glob;
 use crate::formats::gimp::Deduction;
 use crate::input::BadFiles;
-use crate::judge::{Premises, Rule};
+use crate::judge::{Habits, Premises, Rule};
 use crate::library::Library;
 use crate::pipeline::Request;
 use crate::report::View;
@@ -72,12 +72,20 @@ pub struct ExtraArgs {
     /// The head's timings, as pyperf wrote them [default: those in its folder]
     #[arg(long, value_name = "FILE")]
     pub head_timings: Option<PathBuf>,
+    /// Earlier runs, or a folder or archive of them, to learn each benchmark's noise from (repeatable)
+    #[arg(long, value_name = "INPUT")]
+    pub history: Vec<PathBuf>,
 }
 
 impl ExtraArgs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let timings = self.base_timings.iter().chain(&self.head_timings);
-        self.base_repeat.iter().chain(&self.head_repeat).chain(timings).map(PathBuf::as_path)
+        self.base_repeat
+            .iter()
+            .chain(&self.head_repeat)
+            .chain(timings)
+            .chain(&self.history)
+            .map(PathBuf::as_path)
     }
 }
 
@@ -88,9 +96,6 @@ pub struct JudgeArgs {
     /// Compare only this benchmark (repeatable)
     #[arg(long, value_name = "NAME")]
     pub benchmark: Vec<String>,
-    /// Show only keys that match, such as 'opcode[LOAD_*].*'; only * and ? are special (repeatable)
-    #[arg(long, value_name = "GLOB", value_parser = |text: &str| Ok::<_, String>(Glob::new(text)))]
-    pub filter: Vec<Glob>,
     /// Exit with 1 on 'regression', on 'slower', or on a rule such as 'opcode[*].specialization.miss > +10%' (repeatable)
     #[arg(long, value_name = "RULE")]
     pub fail_on: Vec<Rule>,
@@ -100,15 +105,22 @@ pub struct JudgeArgs {
 }
 
 impl JudgeArgs {
-    pub fn request(&self) -> Request<'_> {
-        let premises = Premises { is_same_workload: self.assume_same_workload };
-        Request {
-            benchmarks: &self.benchmark,
-            filters: &self.filter,
-            rules: &self.fail_on,
-            premises,
-        }
+    pub fn request<'a>(&'a self, filters: &'a [Glob], habits: Option<&'a Habits>) -> Request<'a> {
+        let premises = Premises {
+            is_same_workload: self.assume_same_workload,
+            is_narrowed: !self.benchmark.is_empty(),
+            habits,
+        };
+        Request { benchmarks: &self.benchmark, filters, rules: &self.fail_on, premises }
     }
+}
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Judging")]
+pub struct FilterArgs {
+    /// Show only keys that match, such as 'opcode[LOAD_*].*'; only * and ? are special (repeatable)
+    #[arg(long, value_name = "GLOB", value_parser = |text: &str| Ok::<_, String>(Glob::new(text)))]
+    pub filter: Vec<Glob>,
 }
 
 /// Which report is written, and where.

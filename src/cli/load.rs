@@ -6,13 +6,16 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 
 use super::flags::{ExtraArgs, SideArgs};
+use super::status::tell;
 use crate::document::counted;
+use crate::judge::Habits;
 use crate::library::{self, Library, Side};
 use crate::model::{BASE, HEAD, Run};
+use crate::series::{self, Sequence};
 
 /// One input or two, with their repeats, timings, names and labels.
 pub fn sides(
@@ -41,6 +44,22 @@ pub fn sides(
     let mut runs = with_progress(library, || library.load_sides(&all))?;
     library::label(&mut runs, paths, sides.labels());
     Ok(runs)
+}
+
+/// What `--history` shows of each benchmark's noise.
+pub fn habits(library: &Library, extras: &ExtraArgs, runs: &[Run]) -> Result<Option<Habits>> {
+    if extras.history.is_empty() {
+        return Ok(None);
+    }
+    ensure!(runs.len() == 2, "--history needs two inputs, a base and a head");
+    let paths: Vec<&Path> = extras.history.iter().map(PathBuf::as_path).collect();
+    with_progress(library, || {
+        let sequence = Sequence::new(library.load_many(&paths, false)?);
+        for own in &sequence.left_out {
+            tell(&format!("note: left `{}` out of the history: {}", own.name, own.reason));
+        }
+        series::habits_before(library, sequence, [&runs[BASE], &runs[HEAD]]).map(Some)
+    })
 }
 
 /// On a terminal, shows the number of files read once `work` has taken a while.

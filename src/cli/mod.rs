@@ -8,6 +8,7 @@ mod deduce;
 mod explain;
 mod flags;
 mod gen_printer;
+mod history;
 mod load;
 mod output;
 mod present;

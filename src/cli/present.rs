@@ -47,13 +47,7 @@ pub fn write_report(report: &Report, args: &OutputArgs) -> Result<()> {
 }
 
 pub fn render_report(report: &Report, args: &OutputArgs) -> Result<String> {
-    let format = args.chosen_format();
-    let view = args.view.unwrap_or(if format == OutputFormat::Terminal {
-        View::Summary
-    } else {
-        View::Full
-    });
-    match format {
+    match args.chosen_format() {
         OutputFormat::Json => Ok(json::render(report)?),
         OutputFormat::Csv => Ok(csv::render(report)?),
         OutputFormat::Diff => {
@@ -63,12 +57,18 @@ pub fn render_report(report: &Report, args: &OutputArgs) -> Result<String> {
             );
             Ok(diff::render(report))
         }
-        _ => render_blocks(
-            view.of(report),
-            args,
-            if view == View::Comment { COMMENT_BYTES } else { FULL_BYTES },
-        ),
+        _ => render_view(|view| view.of(report), args),
     }
+}
+
+pub fn render_view(blocks: impl FnOnce(View) -> Vec<Block>, args: &OutputArgs) -> Result<String> {
+    let is_terminal = args.chosen_format() == OutputFormat::Terminal;
+    let view = args.view.unwrap_or(if is_terminal { View::Summary } else { View::Full });
+    render_blocks(
+        blocks(view),
+        args,
+        if view == View::Comment { COMMENT_BYTES } else { FULL_BYTES },
+    )
 }
 
 /// `max_bytes` applies to markdown, unless the user gave another size.

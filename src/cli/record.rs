@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
-use super::flags::{JudgeArgs, OutputArgs, SideArgs};
+use super::flags::{FilterArgs, JudgeArgs, OutputArgs, SideArgs};
 use super::status::{Outcome, tell};
 use super::{output, present};
 use crate::formats::pystats;
@@ -207,6 +207,8 @@ pub struct RunArgs {
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
+    shown: FilterArgs,
+    #[command(flatten)]
     sides: SideArgs,
 }
 
@@ -249,7 +251,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
         output::write_file(path, library.snapshot_of(run)?.as_bytes())?;
     }
     drop((session, new_folders));
-    pipeline::with_report(&library, runs, args.judge.request(), |report| {
+    pipeline::with_report(&library, runs, args.judge.request(&args.shown.filter, None), |report| {
         present::write_report(report, &args.output)?;
         Outcome::of(&report.gates)
     })

@@ -25,6 +25,10 @@ pub enum Block {
     },
     /// Repeats figures that stand in text nearby, so a renderer that cannot draw leaves it out.
     Chart(Chart),
+    /// The same holds for these.
+    Plots(Vec<Plot>),
+    /// A command to be copied.
+    Command(String),
 }
 
 #[derive(Clone, Debug)]
@@ -165,4 +169,29 @@ pub struct Bar {
     pub label: Text,
     pub values: [Option<f64>; 2],
     pub effect: Option<Effect>,
+}
+
+/// Some figures over a series of runs.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    pub title: Text,
+    /// What the first run and the last are called.
+    pub ends: [Text; 2],
+    pub curves: Vec<Curve>,
+    pub marks: Vec<PlotMark>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub label: &'static str,
+    /// How far along the series, from 0 to 1, and the value over the first one.
+    pub points: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlotMark {
+    /// From 0 to 1.
+    pub position: f64,
+    pub effect: Effect,
+    pub text: Text,
 }

@@ -55,7 +55,12 @@ impl Client {
             .user_agent(concat!("pystats-diff/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             // An enterprise server or a company's proxy has a private certificate authority.
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(RootCerts::PlatformVerifier)
+                    .unversioned_rustls_crypto_provider(crypto().into())
+                    .build(),
+            )
             .timeout_global(Some(patience.timeout))
             .timeout_connect(Some(patience.timeout / 2))
             // ureq would drop the token or the body, even on the same server.
@@ -203,4 +208,12 @@ fn parse<T: DeserializeOwned>(reply: &Reply) -> Result<T, Failure> {
     serde_json::from_slice(reply.body()).map_err(|_| {
         Failure::Unusable("the reply is not from GitHub's API; check GITHUB_API_URL".to_owned())
     })
+}
+
+#[expect(
+    deprecated,
+    reason = "it lacks post-quantum key exchange, but builds in a tenth of the time"
+)]
+fn crypto() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use super::error::{InputError, Problem};
 use super::limits;
-use super::listing::SAME_FILE;
 use super::merge::conflict;
 use super::piece::{Piece, Scope};
 use super::source::{Source, unpacked_name};
@@ -83,11 +82,10 @@ pub fn assemble_parts<'a>(
     }
     let is_counted = |own: &Found| own.pieces.iter().any(|piece| piece.scope != Scope::Timings);
     let has_counts = found.iter().any(is_counted);
-    let is_copy =
-        |own: &Found| own.problems.iter().any(|(_, why)| why.message.starts_with(SAME_FILE));
+
     let adds_nothing = |(root, own): &(&Path, Found)| {
         let is_foreign = own.problems.iter().all(|(_, problem)| problem.foreign);
-        has_counts && !is_counted(own) && is_foreign && (root.is_file() || is_copy(own))
+        has_counts && !is_counted(own) && is_foreign && (root.is_file() || own.is_only_links())
     };
     let (idle, parts): (Vec<_>, Vec<_>) = roots.iter().copied().zip(found).partition(adds_nothing);
     let counted = parts.iter().find_map(|(_, own)| Some(own.pieces.first()?.sources[0].clone()));

@@ -40,7 +40,7 @@ impl Compression {
         let inner: Box<dyn Read> = match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(packed)),
             Self::Zstd => Box::new(zstd::Decoder::new(packed)?),
-            Self::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(packed)),
+            Self::Xz => Box::new(lzma_rust2::XzReader::new(BufReader::new(packed), true)),
             Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(packed)),
         };
         read(&mut BufReader::with_capacity(

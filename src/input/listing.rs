@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::error::Problem;
@@ -30,10 +31,19 @@ fn identity(path: &Path) -> io::Result<std::path::PathBuf> {
     path.canonicalize()
 }
 
-/// `roots` are files, folders or `-`, and are to be added up.
-pub fn list(roots: &[&Path]) -> Listing {
+/// What it means that a file is in two places.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Links {
+    /// The inputs are parts of one run, in which it counts once.
+    InOneRun,
+    /// The inputs hold many runs, which may share it. A link to a run beside it is still no new run.
+    AmongRuns,
+}
+
+/// `roots` are files, folders or `-`.
+pub fn list(roots: &[&Path], links: Links) -> Listing {
     let mut listing = Listing::default();
-    let mut names: Map<_, Vec<Source>> = Map::default();
+    let mut all = Vec::new();
     for (input, &root) in roots.iter().enumerate() {
         let source = |path: &Path| Source::new(input, root, path.into());
         if root == Path::new("-") {
@@ -45,10 +55,7 @@ pub fn list(roots: &[&Path]) -> Listing {
             match entry {
                 // The input itself may be a pipe.
                 Ok(own) if own.file_type().is_file() || (own.depth() == 0 && !root.is_dir()) => {
-                    match identity(own.path()) {
-                        Ok(identity) => names.entry(identity).or_default().push(source(own.path())),
-                        Err(error) => listing.problems.push((source(own.path()), error.into())),
-                    }
+                    all.push(source(own.path()))
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -58,20 +65,36 @@ pub fn list(roots: &[&Path]) -> Listing {
             }
         }
     }
+    let identities: Vec<_> =
+        all.par_iter().with_min_len(1000).map(|own| identity(own.path())).collect();
+    let mut names: Map<_, Vec<Source>> = Map::default();
+    for (source, identity) in all.into_iter().zip(identities) {
+        match identity {
+            Ok(identity) => names.entry(identity).or_default().push(source),
+            Err(error) => listing.problems.push((source, error.into())),
+        }
+    }
     for mut same in names.into_values() {
         if same.len() > 1 {
             // The name that a file has of its own says best which benchmark it belongs to.
             same.sort_by_cached_key(|own| (links_in(own.path()), own.input, own.clone()));
         }
-        let kept = same[0].clone();
+        let kept = same.remove(0);
         for source in same {
+            let (own, first) = (source.path(), kept.path());
             // An input that the user names twice is meant twice.
-            if source.path() == kept.path() && roots[source.input] == roots[kept.input] {
+            let is_meant = own == first && roots[source.input] == roots[kept.input];
+            let is_shared = || {
+                source.input != kept.input
+                    || (own.parent() != first.parent() && links_in(own) == links_in(first))
+            };
+            if is_meant || (links == Links::AmongRuns && is_shared()) {
                 listing.files.push(source);
             } else {
                 listing.problems.push((source, Problem::foreign(format!("{SAME_FILE} {kept}"))));
             }
         }
+        listing.files.push(kept);
     }
     listing
 }
@@ -94,6 +117,6 @@ fn unlisted(source: &Source, error: walkdir::Error) -> Option<Problem> {
 /// Whether `file` is one of the files of `root`, under any name.
 pub fn holds(root: &Path, file: &Path) -> bool {
     let wanted = identity(file).ok();
-    let files = list(&[root]).files;
+    let files = list(&[root], Links::InOneRun).files;
     wanted.is_some() && files.iter().any(|source| identity(source.path()).ok() == wanted)
 }

@@ -58,6 +58,17 @@ impl Source {
         unpacked_name(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned()
     }
 
+    /// The first name below the input, and whether it is that of a folder or an archive.
+    pub fn first_step(&self) -> (String, bool) {
+        let mut below = self.path.iter().skip(self.root_length);
+        (below.next().unwrap_or_default().to_string_lossy().into_owned(), below.next().is_some())
+    }
+
+    /// Takes the first folder below the input for the input.
+    pub fn descend(&mut self) {
+        self.root_length += 1;
+    }
+
     /// The folders between the input and the file.
     pub fn folders(&self) -> Vec<String> {
         let parent = self.path.parent().unwrap_or(&self.path);

@@ -17,9 +17,6 @@ use super::source::Source;
 /// How much of a file its kind is told from.
 pub const HEAD_BYTES: usize = 4096;
 
-/// Room that spares growing the buffer for a whole pyperformance run.
-const TYPICAL_JSON_BYTES: usize = 600 << 10;
-
 /// Receives the plain files of an input.
 pub(super) trait Sink {
     fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem>;
@@ -38,7 +35,7 @@ pub(super) fn unpack_file(source: &Source, sink: &mut dyn Sink) -> Result<(), Pr
         let size = file.metadata()?.len();
         return unzip(source, BufReader::new(file), size, 0, sink);
     }
-    let mut content = BufReader::with_capacity(64 << 10, file);
+    let mut content = BufReader::with_capacity(HEAD_BYTES, file);
     match Compression::of(content.fill_buf()?).filter(|_| source.is_whole_input()) {
         Some(compression) => {
             compression.expand_beside(content, |expanded| unpack(source, expanded, 1, sink))
@@ -66,8 +63,9 @@ fn unpack(
     }
     match head.as_slice() {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-            let bytes = read_whole(&mut content)?;
-            unzip(source, Cursor::new(&bytes), bytes.len() as u64, depth, sink)
+            let buffer = &mut Vec::new();
+            let bytes = read_whole(&mut content, buffer)?;
+            unzip(source, Cursor::new(bytes), bytes.len() as u64, depth, sink)
         }
         _ if head.get(257..262) == Some(b"ustar") => untar(source, &mut content, depth, sink),
         _ => sink.file(source, &mut decoded(content)),
@@ -86,17 +84,25 @@ pub fn decoded(content: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content)
 }
 
-/// Reads a file that cannot be streamed.
-pub fn read_whole(content: &mut dyn Read) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::with_capacity(TYPICAL_JSON_BYTES);
-    content.take(limits::BUFFERED_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::BUFFERED_BYTES {
-        let limit = limits::BUFFERED_BYTES >> 20;
-        return Err(Problem::new(format!(
-            "is over {limit} MiB, the limit for JSON and for a piped or nested zip file"
-        )));
+/// Reads a file that cannot be streamed. `buffer` is kept by the caller, so that many files share one.
+pub fn read_whole<'a>(
+    content: &mut dyn Read,
+    buffer: &'a mut Vec<u8>,
+) -> Result<&'a [u8], Problem> {
+    let mut filled = 0;
+    while filled as u64 <= limits::BUFFERED_BYTES {
+        if filled == buffer.len() {
+            buffer.resize(filled + (filled / 2).max(128 << 10), 0);
+        }
+        match content.read(&mut buffer[filled..])? {
+            0 => return Ok(&buffer[..filled]),
+            read => filled += read,
+        }
     }
-    Ok(bytes)
+    let limit = limits::BUFFERED_BYTES >> 20;
+    Err(Problem::new(format!(
+        "is over {limit} MiB, the limit for JSON and for a piped or nested zip file"
+    )))
 }
 
 fn untar(

@@ -8,7 +8,7 @@ use std::thread;
 
 use super::copies::repeating_logs;
 use super::error::{InputError, Problem};
-use super::listing::{self, Listing};
+use super::listing::{self, Links, Listing, SAME_FILE};
 use super::piece::{FileKind, Piece, Reader, Scope};
 use super::snapshot;
 use super::source::Source;
@@ -26,6 +26,14 @@ pub struct Found {
     pub problems: Vec<(Source, Problem)>,
 }
 
+impl Found {
+    /// Whether it only repeats, through links, files that are counted elsewhere.
+    pub fn is_only_links(&self) -> bool {
+        let is_link = |(_, problem): &(Source, Problem)| problem.message.starts_with(SAME_FILE);
+        self.pieces.is_empty() && self.problems.iter().any(is_link)
+    }
+}
+
 /// How the files of inputs are read.
 #[derive(Clone, Copy)]
 pub struct Walker<'a> {
@@ -38,11 +46,11 @@ pub struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    /// Reads inputs that are to be added up: files, folders or, for `-`, standard input.
-    pub fn read_all(&self, roots: &[&Path]) -> Result<Vec<Found>, InputError> {
-        let listing = listing::list(roots);
+    /// Reads files, folders or, for `-`, standard input.
+    pub fn read_all(&self, roots: &[&Path], links: Links) -> Result<Vec<Found>, InputError> {
+        let listing = listing::list(roots, links);
         let mut all = self.read(&listing, &[]);
-        let copies = repeating_logs(&all.pieces);
+        let copies = repeating_logs(&all.pieces, links);
         if !copies.is_empty() && roots.iter().all(|root| root.is_file() || root.is_dir()) {
             // A sum cannot be taken apart, so everything is read again without those logs.
             all = self.read(&listing, &copies);
@@ -59,11 +67,15 @@ impl Walker<'_> {
 
     fn read(&self, listing: &Listing, left_out: &[(Source, Problem)]) -> Found {
         let left_out: Map<&Source, &Problem> = left_out.iter().map(|(a, b)| (a, b)).collect();
+        // The files of one folder are alike, so they go to one thread if there are enough others.
+        let folders = listing.files.chunk_by(|a, b| a.path().parent() == b.path().parent());
+        let most = listing.files.len().div_ceil(2 * MOST_THREADS);
+        let batches: Vec<&[Source]> = folders.flat_map(|folder| folder.chunks(most)).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             let mut worker = Worker::new(self, &left_out);
-            while let Some(source) = listing.files.get(next.fetch_add(1, Ordering::Relaxed)) {
-                worker.visit(source);
+            while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
+                batch.iter().for_each(|source| worker.visit(source));
             }
             worker.finish()
         };

@@ -2,9 +2,10 @@
 
 use super::evidence::{Doubt, Evidence, Gauge, Nature, Reading};
 use super::floor::{Direction, Floor, relative_change};
+use super::habits::{Habit, Habits, Noise};
 use super::pattern::{Cause, Pattern};
 use super::workload::{Circumstances, Workload, status};
-use crate::model::{BASE, Effect, HEAD};
+use crate::model::{BASE, Effect, HEAD, Map};
 
 /// A jumpy gauge is taken to have moved everywhere once it surely has in this many benchmarks.
 const WIDESPREAD: usize = 2;
@@ -15,6 +16,10 @@ const NOISE_MARGIN: f64 = 4.0;
 /// The lowest floors, for gauges that are exact and for those that waver.
 const FINEST: f64 = 0.005;
 const FINEST_WAVERING: f64 = 0.01;
+/// A ratio of 1.02. On a branch that many people work on, smaller steps come every few days.
+const FINEST_AMONG_COMMITS: f64 = 1.0 - 1.0 / 1.02;
+/// Fewer events a process than this are not remarked on, even if they never varied.
+const LEAST_UNUSUAL: f64 = 1000.0;
 /// More growth than this, of old code alone, shows that a benchmark is not exact after all.
 const MOST_IDLE_GROWTH: f64 = 0.0025;
 
@@ -29,6 +34,8 @@ pub struct BenchmarkVerdict {
     pub runs_other_code: bool,
     /// It only repeated old code a little more or less often, as some benchmarks do by chance.
     pub has_wobbled: bool,
+    /// All its work, head over base, before any scaling.
+    pub growth: f64,
     pub doubts: Vec<Doubt>,
 }
 
@@ -39,6 +46,8 @@ pub struct Measured {
     pub values: [f64; 2],
     /// `None` if it is shown but not judged, and neutral if it stayed within its floor.
     pub effect: Option<Effect>,
+    /// It moved further than its history explains, however small a part of the work it is.
+    pub is_unusual: bool,
 }
 
 impl Measured {
@@ -57,6 +66,7 @@ impl BenchmarkVerdict {
             measures: Vec::new(),
             runs_other_code: false,
             has_wobbled: false,
+            growth: 1.0,
             doubts: Vec::new(),
         }
     }
@@ -76,6 +86,17 @@ impl BenchmarkVerdict {
             .sum()
     }
 
+    /// What its measures come to.
+    pub fn net_effect(&self) -> Effect {
+        let [worse, better] = [Effect::Worse, Effect::Better].map(|effect| self.cost(effect));
+        match (worse > 0.0, better > 0.0) {
+            (false, false) => Effect::Neutral,
+            (false, true) => Effect::Better,
+            _ if worse >= OUTWEIGHS * better => Effect::Worse,
+            _ => Effect::Mixed,
+        }
+    }
+
     /// The larger side of its first measure, which tells how much work it does.
     pub fn size(&self) -> f64 {
         self.measures
@@ -90,37 +111,37 @@ impl BenchmarkVerdict {
 }
 
 /// A benchmark that both sides have.
-pub struct Case<'a> {
-    pub name: &'a str,
+pub struct Case {
+    pub name: String,
     pub evidence: Evidence,
     pub circumstances: Circumstances,
 }
 
-pub fn judge(cases: Vec<Case>) -> Vec<BenchmarkVerdict> {
+pub fn judge(cases: &[Case], habits: &Habits) -> Vec<BenchmarkVerdict> {
     let is_scaled = |case: &Case| {
         matches!(case.evidence.pattern, Some(Pattern { cause: Cause::Scaled(_), .. }))
     };
     let loops_vary = cases.iter().any(is_scaled);
-    let workload =
-        |case: &Case| status(&case.evidence, Circumstances { loops_vary, ..case.circumstances });
+    let habit = |case: &Case| habits.benchmarks.get(&case.name);
+    let workload = |case: &Case| {
+        let loop_range = habit(case).and_then(Habit::loop_range);
+        status(&case.evidence, Circumstances { loops_vary, loop_range, ..case.circumstances })
+    };
     let workloads: Vec<Workload> = cases.iter().map(workload).collect();
 
     let same =
         cases.iter().zip(&workloads).filter(|(_, workload)| matches!(workload, Workload::Same));
     let readings = same.flat_map(|(case, _)| &case.evidence.readings);
-    let jumps: Vec<_> = readings
-        .filter(|own| own.gauge.nature == Nature::Jumpy && own.clears_floor())
-        .map(trend)
-        .collect();
-    let is_widespread = |reading: &Reading| {
-        jumps.iter().filter(|&&jump| jump == trend(reading)).nth(WIDESPREAD - 1).is_some()
-    };
-    cases
-        .into_iter()
-        .zip(workloads)
-        .map(|(case, workload)| verdict(case, workload, &is_widespread))
-        .collect()
+    let mut sure = Trends::default();
+    for reading in readings.filter(|own| own.clears_floor()) {
+        *sure.entry(trend(reading)).or_default() += 1;
+    }
+    let verdict = |(case, workload)| verdict(case, workload, habit(case), &sure);
+    cases.iter().zip(workloads).map(verdict).collect()
 }
+
+/// In how many benchmarks each gauge surely rose, and in how many it surely fell.
+type Trends = Map<(&'static str, bool), usize>;
 
 /// A gauge, and whether it rose.
 fn trend(reading: &Reading) -> (&'static str, bool) {
@@ -128,37 +149,65 @@ fn trend(reading: &Reading) -> (&'static str, bool) {
 }
 
 fn verdict(
-    case: Case,
+    case: &Case,
     workload: Workload,
-    is_widespread: &dyn Fn(&Reading) -> bool,
+    habit: Option<&Habit>,
+    sure: &Trends,
 ) -> BenchmarkVerdict {
     let Case { name, evidence, .. } = case;
     let has_wobbled = evidence.pattern.is_some_and(|pattern| {
         pattern.cause == Cause::Repeated
             && relative_change([1.0, pattern.growth]) > MOST_IDLE_GROWTH
     });
-    let mut is_unstable = false;
+    let (mut is_unstable, mut is_erratic) = (false, false);
     let measure = |own: &Reading| {
         let sides =
             [own.sides[BASE], own.sides[HEAD].scaled(1.0 / workload.loops().unwrap_or(1.0))];
         let reading = Reading { sides, ..*own };
+        let is_jumpy = reading.gauge.nature == Nature::Jumpy;
+        let company = sure.get(&trend(&reading)).copied().unwrap_or(0);
+        let noise = habit.and_then(|habit| habit.noise(reading.gauge));
+        let has_steady_loops = habit.is_some_and(|habit| !habit.has_unsteady_loops());
+        let learnt = noise
+            .filter(|_| has_steady_loops && !is_jumpy)
+            .map(|noise| learnt_floor(&reading, noise));
         let floor = match workload {
-            Workload::Same if is_widespread(&reading) => {
+            Workload::Same if is_jumpy && company >= WIDESPREAD => {
                 reading.floor_if_widespread.or(reading.floor)
             }
-            Workload::Same if !has_wobbled => finest_floor(&reading, &evidence),
+            // Alone, it may only have settled at another level.
+            Workload::Same
+                if let Some(learnt) = learnt
+                    && (reading.gauge.nature != Nature::Settling || company > 0) =>
+            {
+                let spans_commits = habit.is_some_and(|habit| habit.spans_commits);
+                let learnt = if spans_commits { learnt.max(FINEST_AMONG_COMMITS) } else { learnt };
+                let floor =
+                    if has_wobbled { reading.floor } else { finest_floor(&reading, evidence) };
+                floor.map(|floor| Floor { relative: floor.relative.min(learnt), ..floor })
+            }
+            Workload::Same if !has_wobbled => finest_floor(&reading, evidence),
             Workload::Same => reading.floor,
             Workload::Scaled(factor) => floor_per_loop(&reading, factor, evidence.warm_up),
             _ => None,
         };
         let values = reading.values();
         let is_apart = sides[BASE].spread().is_apart_from(sides[HEAD].spread());
-        let has_moved = |floor: Floor| floor.is_cleared(values) && is_apart;
+        let is_habitual = noise.is_some_and(|noise| noise.covers(relative_change(values)));
+        let has_moved = |floor: Floor| floor.is_cleared(values) && is_apart && !is_habitual;
+        is_erratic |= floor.is_some() && is_habitual && !is_jumpy && reading.clears_floor();
         is_unstable |= floor.is_some() && !is_apart && disagrees(&reading);
         let effect = floor.map(|floor| {
             if has_moved(floor) { Direction::LowerIsBetter.effect(values) } else { Effect::Neutral }
         });
-        Measured { gauge: reading.gauge, values, effect }
+        let is_unusual =
+            |relative| has_moved(Floor { relative, absolute: LEAST_UNUSUAL }) && floor.is_some();
+        Measured {
+            gauge: reading.gauge,
+            values,
+            effect,
+            is_unusual: learnt.is_some_and(is_unusual),
+        }
     };
     let measures = evidence.readings.iter().map(measure).collect();
 
@@ -166,18 +215,14 @@ fn verdict(
         measures,
         runs_other_code: evidence.runs_other_code && matches!(workload, Workload::Same),
         has_wobbled,
-        doubts: evidence.doubts,
+        growth: evidence.pattern.map_or(1.0, |pattern| pattern.growth),
+        doubts: evidence.doubts.clone(),
         ..BenchmarkVerdict::one_sided(name, workload)
     };
-    let [worse, better] = [Effect::Worse, Effect::Better].map(|effect| verdict.cost(effect));
-    verdict.effect = verdict.workload.loops().map(|_| match (worse > 0.0, better > 0.0) {
-        (false, false) => Effect::Neutral,
-        (false, true) => Effect::Better,
-        _ if worse >= OUTWEIGHS * better => Effect::Worse,
-        _ => Effect::Mixed,
-    });
-    if is_unstable && verdict.effect != Some(Effect::Worse) {
-        (verdict.workload, verdict.effect) = (Workload::Unstable, None);
+    verdict.effect = verdict.workload.loops().map(|_| verdict.net_effect());
+    if (is_unstable || is_erratic) && verdict.effect != Some(Effect::Worse) {
+        verdict.workload = if is_unstable { Workload::Unstable } else { Workload::Erratic };
+        verdict.effect = None;
         verdict.measures.iter_mut().for_each(|measure| measure.effect = None);
     }
     verdict
@@ -191,6 +236,12 @@ fn disagrees(reading: &Reading) -> bool {
     reading.floor.is_some_and(|floor| differences.any(|values| floor.is_cleared(values)))
 }
 
+/// The least change that a gauge's history does not explain.
+fn learnt_floor(reading: &Reading, noise: Noise) -> f64 {
+    let finest = if reading.gauge.nature.wavers() { FINEST_WAVERING } else { FINEST };
+    finest.max(noise.usual * NOISE_MARGIN)
+}
+
 /// Processes or repeats that agree show a benchmark to be exact, and lower its floor.
 fn finest_floor(reading: &Reading, evidence: &Evidence) -> Option<Floor> {
     let floor = reading.floor?;
@@ -199,9 +250,9 @@ fn finest_floor(reading: &Reading, evidence: &Evidence) -> Option<Floor> {
     let code_changed = evidence.pattern.is_some_and(|pattern| pattern.cause != Cause::Repeated);
     let (finest, absolute) = match (reading.gauge.nature, noises().count()) {
         (Nature::Jumpy, _) | (_, 0) => return Some(floor),
-        (Nature::Wavering, 1) if !code_changed => return Some(floor),
+        (Nature::Wavering | Nature::Settling, 1) if !code_changed => return Some(floor),
         // Twice the usual share of the work, since a few such events can follow the clock.
-        (Nature::Wavering, _) => (FINEST_WAVERING, floor.absolute * 2.0),
+        (Nature::Wavering | Nature::Settling, _) => (FINEST_WAVERING, floor.absolute * 2.0),
         (Nature::Volume | Nature::Exact, _) => (FINEST, floor.absolute),
     };
     let relative = noises().map(|noise| noise * NOISE_MARGIN).fold(finest, f64::max);

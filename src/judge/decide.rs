@@ -4,6 +4,7 @@ use super::benchmarks::{self, BenchmarkVerdict, Case};
 use super::drift::Declared;
 use super::evidence::{Doubt, Nature};
 use super::findings::{self, Findings};
+use super::habits::Habits;
 use super::rules::{Rules, Subject};
 use super::timings::{Counted, TimeVerdict};
 use super::verdict::Verdict;
@@ -11,29 +12,46 @@ use super::workload::{Circumstances, Workload};
 use crate::compare::{Member, Pair, Slice, shared};
 use crate::model::{BASE, Effect, Fact, HEAD, NoteKind, Text};
 
-/// What the user says of the runs.
+/// What is known beyond the runs themselves.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Premises {
+pub struct Premises<'a> {
     pub is_same_workload: bool,
+    /// Only some benchmarks were asked for, so the timings of others are not wanted.
+    pub is_narrowed: bool,
+    pub habits: Option<&'a Habits>,
 }
 
-pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
+/// What is known of each benchmark that both sides have, and the verdict on timings.
+pub fn hear(rules: &dyn Rules, premises: Premises) -> (Vec<Case>, Option<TimeVerdict>) {
     let pair = rules.pair();
-    let subject = subject_of(pair);
-    let members = shared(pair);
-    let examine = rules.examiner(subject);
-    let mut cases: Vec<Case> = (members.iter())
+    let examine = rules.examiner(subject_of(pair));
+    let mut cases: Vec<Case> = (shared(pair).iter())
         .map(|member| Case {
-            name: member.name,
+            name: member.name.to_owned(),
             evidence: examine(member),
             circumstances: circumstances(pair, member, premises),
         })
         .collect();
-    let timings = time(rules, &cases);
-    for case in &mut cases {
-        case.circumstances.time = timings.as_ref().and_then(|timings| timings.ratios(case.name));
+    let mut timings = time(rules, &cases, premises.habits);
+    if let Some(timings) = timings.as_mut().filter(|_| premises.is_narrowed) {
+        let is_wanted = |name: &str| {
+            cases.iter().any(|case| [name, rules.benchmark_of(name)].contains(&&*case.name))
+        };
+        timings.rows.retain(|time| time.benchmark.is_some());
+        timings.one_sided.iter_mut().for_each(|names| names.retain(|name| is_wanted(name)));
     }
-    let mut benchmarks = benchmarks::judge(cases);
+    timings.take_if(|timings| timings.rows.is_empty());
+    for case in &mut cases {
+        case.circumstances.time = timings.as_ref().and_then(|timings| timings.ratios(&case.name));
+    }
+    (cases, timings)
+}
+
+pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
+    let pair = rules.pair();
+    let (subject, members) = (subject_of(pair), shared(pair));
+    let (cases, timings) = hear(rules, premises);
+    let mut benchmarks = benchmarks::judge(&cases, premises.habits.unwrap_or(&Habits::default()));
 
     let scaled = |(&member, verdict)| (scaled(member, verdict, subject), verdict);
     let judged: Vec<_> = members.iter().zip(&benchmarks).map(scaled).collect();
@@ -115,12 +133,13 @@ fn circumstances(pair: &Pair, member: &Member, premises: Premises) -> Circumstan
     }
 }
 
-fn time(rules: &dyn Rules, cases: &[Case]) -> Option<TimeVerdict> {
+fn time(rules: &dyn Rules, cases: &[Case], habits: Option<&Habits>) -> Option<TimeVerdict> {
     let pair = rules.pair();
     let sides = [pair.run(BASE).timings.as_ref()?, pair.run(HEAD).timings.as_ref()?];
     let find =
-        |name: &str| cases.binary_search_by_key(&name, |case| case.name).ok().map(|at| &cases[at]);
-    TimeVerdict::new(sides, |timing| {
+        |name: &str| cases.binary_search_by_key(&name, |case| &case.name).ok().map(|at| &cases[at]);
+    let fence = |timing: &str| habits?.timings.get(timing).copied();
+    TimeVerdict::new(sides, fence, |timing| {
         let Some(case) = find(timing).or_else(|| find(rules.benchmark_of(timing))) else {
             return Counted::No;
         };
@@ -128,8 +147,8 @@ fn time(rules: &dyn Rules, cases: &[Case]) -> Option<TimeVerdict> {
         match readings
             .any(|reading| reading.gauge.nature != Nature::Jumpy && reading.clears_floor())
         {
-            true => Counted::Moved(case.name),
-            false => Counted::Steady(case.name),
+            true => Counted::Moved(&case.name),
+            false => Counted::Steady(&case.name),
         }
     })
 }

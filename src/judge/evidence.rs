@@ -74,8 +74,16 @@ pub enum Nature {
     Exact,
     /// It can shift a little between runs that each agree with themselves.
     Wavering,
+    /// The same, and it can settle a few percent away for several runs.
+    Settling,
     /// It can jump by chance in any one benchmark.
     Jumpy,
+}
+
+impl Nature {
+    pub fn wavers(self) -> bool {
+        matches!(self, Self::Wavering | Self::Settling)
+    }
 }
 
 /// One gauge in one benchmark.

@@ -8,21 +8,21 @@ use crate::model::{BASE, Counts, HEAD, Key, Sample, as_float, is_wrapped};
 /// Which of the `N` sums a counter belongs to, one bit for each.
 pub type Terms = u32;
 
-pub struct Meter<'a, const N: usize> {
-    pair: &'a Pair<'a>,
+pub struct Meter<const N: usize> {
     subject: Subject,
-    /// By the pair's key ids.
-    terms: Vec<Terms>,
+    /// For each side, by the ids of its run's keys.
+    terms: [Vec<Terms>; 2],
     /// The sums for which each side's build has any counter.
     measured: [Terms; 2],
 }
 
-impl<'a, const N: usize> Meter<'a, N> {
-    pub fn new(pair: &'a Pair<'a>, subject: Subject, terms_of: impl Fn(&Key) -> Terms) -> Self {
+impl<const N: usize> Meter<N> {
+    pub fn new(pair: &Pair, subject: Subject, terms_of: impl Fn(&Key) -> Terms) -> Self {
         let terms: Vec<Terms> = pair.keys().iter().map(terms_of).collect();
-        let measured =
-            [BASE, HEAD].map(|side| pair.key_ids(side).iter().fold(0, |all, &id| all | terms[id]));
-        Self { pair, subject, terms, measured }
+        let terms = [BASE, HEAD]
+            .map(|side| -> Vec<Terms> { pair.key_ids(side).iter().map(|&id| terms[id]).collect() });
+        let measured = terms.each_ref().map(|terms| terms.iter().fold(0, |all, own| all | own));
+        Self { subject, terms, measured }
     }
 
     /// Whether both builds have a counter of this sum.
@@ -61,8 +61,8 @@ impl<'a, const N: usize> Meter<'a, N> {
     fn sums(&self, side: usize, counts: &Counts) -> [f64; N] {
         // Whole numbers add up to the same in any order.
         let (mut sums, mut wrapped) = ([0; N], 0);
-        for (key, count) in self.pair.aligned(side, counts) {
-            let mut terms = self.terms[key];
+        for (key, count) in counts.iter() {
+            let mut terms = self.terms[side][key];
             if is_wrapped(count) {
                 wrapped |= terms;
             }

@@ -4,6 +4,8 @@ use crate::model::{BASE, HEAD, Timing, Timings};
 
 /// One timing moves this far from night to night with nothing changed.
 const LEAST_RATIO: f64 = 1.05;
+/// The same, for one whose history shows it to be steadier.
+const LEAST_LEARNT_RATIO: f64 = 1.03;
 /// A change must also be this many standard errors, and this many times the steady timings' scatter.
 const DEVIATIONS: f64 = 3.0;
 /// Fewer steady timings than this say nothing about the machine.
@@ -47,8 +49,12 @@ impl Time {
 }
 
 impl TimeVerdict {
-    /// `None` if the sides share no timing.
-    pub fn new<'a>(sides: [&Timings; 2], counted: impl Fn(&str) -> Counted<'a>) -> Option<Self> {
+    /// `None` if the sides share no timing. `fence` gives how far one has moved by chance before.
+    pub fn new<'a>(
+        sides: [&Timings; 2],
+        fence: impl Fn(&str) -> Option<f64>,
+        counted: impl Fn(&str) -> Counted<'a>,
+    ) -> Option<Self> {
         let shared = sides[BASE].by_name.iter().filter_map(|(name, &base)| {
             Some((name, [base, *sides[HEAD].by_name.get(name)?], counted(name)))
         });
@@ -56,25 +62,26 @@ impl TimeVerdict {
         let changes = |is_wanted: fn(Counted) -> bool| -> Vec<f64> {
             shared.iter().filter(|own| is_wanted(own.2)).map(|own| change(own.1)).collect()
         };
-        let has_counts = !changes(|counted| !matches!(counted, Counted::No)).is_empty();
-        let steady = changes(if has_counts {
-            |counted| matches!(counted, Counted::Steady(_))
-        } else {
-            |_| true
-        });
-        let (mut shift, mut floor) = (0.0, LEAST_RATIO.ln());
+        let mut steady = changes(|counted| matches!(counted, Counted::Steady(_)));
+        let has_counts = steady.len() >= FEWEST_FOR_A_SHIFT;
+        if !has_counts {
+            steady = changes(|counted| !matches!(counted, Counted::Moved(_)));
+        }
+        let (mut shift, mut floor) = (0.0, 0.0);
         if steady.len() >= FEWEST_FOR_A_SHIFT {
             shift = median(steady.clone());
             // Without counts, the scatter may be the very change that is looked for.
             if has_counts {
                 let scatter = median(steady.iter().map(|change| (change - shift).abs()).collect());
-                floor = floor.max(DEVIATIONS * DEVIATION_IN_MEDIANS * scatter);
+                floor = DEVIATIONS * DEVIATION_IN_MEDIANS * scatter;
             }
         }
 
         let row = |&(name, timings, counted): &(&String, [Timing; 2], Counted)| {
             let error = timings.map(|timing| timing.error.unwrap_or(0.0) / timing.mean);
-            let floor = floor.max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
+            let own =
+                fence(name).map_or(LEAST_RATIO.ln(), |fence| fence.max(LEAST_LEARNT_RATIO.ln()));
+            let floor = own.max(floor).max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
             let change = change(timings);
             Time {
                 name: name.clone(),

@@ -150,13 +150,18 @@ impl Verdict {
             |own| matches!(own, Workload::Unstable),
             &format!("The repeats of {{}}{advice}"),
         );
+        let erratic = self.about(
+            |own| matches!(own, Workload::Erratic),
+            "Earlier runs of {} have swung as far as this change. Rerun both sides with fixed loop counts and repeats.",
+        );
         let disputed = self
             .findings
             .disputed
             .first()
             .map(|title| text!("On ", Text::code(title), ", the repeats", advice));
 
-        let general = [missing, differs, uneven, unstable.or(disputed)].into_iter().flatten();
+        let general =
+            [missing, differs, uneven, unstable.or(disputed), erratic].into_iter().flatten();
         let mut doubts: Vec<Doubt> = general.map(Doubt::for_any_rule).collect();
         for doubt in self.benchmarks.iter().flat_map(|benchmark| &benchmark.doubts) {
             if !doubts.contains(doubt) {

@@ -13,6 +13,8 @@ const MOST_UNCLEAR_GROWTH: f64 = 1.5;
 const FOLLOWING_TIME: f64 = 1.1;
 /// A time has stayed if it moved less than half as far, or less than this.
 const STEADY_TIME: f64 = 1.05;
+/// A change of loop count is like earlier ones if it is at most this many times as large.
+const HABIT_MARGIN: f64 = 1.02;
 /// Anchors that move less than this did not move at all.
 const STILL: f64 = 0.0005;
 /// Where the program may be another, any volume that moves this far shows that it is.
@@ -32,6 +34,8 @@ pub enum Workload {
     Differs(Option<Drift>),
     /// Its own runs disagree by more than the change.
     Unstable,
+    /// It has swung as far before with no lasting cause.
+    Erratic,
     BaseOnly,
     HeadOnly,
 }
@@ -43,7 +47,7 @@ impl Workload {
             Self::Same => "same",
             Self::Scaled(_) | Self::Uneven { .. } => "loops",
             Self::Differs(_) => "differs",
-            Self::Unstable => "unstable",
+            Self::Unstable | Self::Erratic => "unstable",
             Self::BaseOnly => "base-only",
             Self::HeadOnly => "head-only",
         }
@@ -66,6 +70,8 @@ pub struct Circumstances {
     pub is_pinned: bool,
     /// Other benchmarks of these runs surely changed their loop counts.
     pub loops_vary: bool,
+    /// History shows that loop counts alone change its work by up to this factor.
+    pub loop_range: Option<f64>,
     pub declared: Declared,
     /// The time of one loop, head over base: as measured, and against the rest of the suite.
     pub time: Option<[f64; 2]>,
@@ -91,7 +97,11 @@ pub fn status(evidence: &Evidence, circumstances: Circumstances) -> Workload {
             .time
             .map(|ratios| ratios.iter().all(|ratio| ratio.ln() * growth.ln().signum() >= enough))
     };
-    let follows = time_moved(FOLLOWING_TIME) == Some(true);
+    let is_habitual = circumstances.loop_range.is_some_and(|range| {
+        matches!(cause, Cause::Repeated | Cause::Scaled(_))
+            && growth.max(1.0 / growth) <= range * HABIT_MARGIN
+    });
+    let follows = time_moved(FOLLOWING_TIME) == Some(true) && !is_habitual;
     let may_differ = evidence.may_be_other_program || circumstances.declared.has_other_benchmarks;
     let shows_other_program =
         |reading: &Reading| reading.floor.is_some() && OTHER_PROGRAM.is_cleared(reading.values());
@@ -106,7 +116,9 @@ pub fn status(evidence: &Evidence, circumstances: Circumstances) -> Workload {
             let loops_explain =
                 steady().any(|reading| reading.clears_floor() && with_growth(reading));
             match growth.max(1.0 / growth) >= LEAST_GROWTH && loops_explain {
-                true => Workload::Uneven { is_confirmed: time_moved(STEADY_TIME) == Some(false) },
+                true => Workload::Uneven {
+                    is_confirmed: is_habitual || time_moved(STEADY_TIME) == Some(false),
+                },
                 false => Workload::Same,
             }
         }

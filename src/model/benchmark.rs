@@ -81,10 +81,7 @@ impl Benchmark {
         for Sample { counts, extremes, .. } in &mut self.repeats {
             let bounds = extremes.iter_mut().flat_map(|own| [&mut own.lowest, &mut own.highest]);
             for counts in bounds.chain([counts]) {
-                *counts = Counts::new(
-                    counts.iter().map(|(id, count)| (new_ids[id], count)).collect(),
-                    keys,
-                );
+                counts.renumber(new_ids, keys);
             }
         }
     }
@@ -95,7 +92,7 @@ impl Sample {
         let extremes: Option<Vec<_>> = parts.clone().map(|part| part.extremes.as_ref()).collect();
         Self {
             files: parts.clone().try_fold(0u64, |sum, part| Some(sum.saturating_add(part.files?))),
-            counts: Counts::new(parts.flat_map(|part| part.counts.iter()).collect(), keys),
+            counts: Counts::new(parts.flat_map(|part| part.counts.iter()), keys),
             extremes: extremes.as_deref().map(|parts| Extremes::over(parts, keys)),
         }
     }
@@ -116,8 +113,8 @@ impl Extremes {
         // A process that lacks a key counted zero.
         let lowest = |&id| Some((id, parts.iter().map(|part| part.lowest.get(id)).min()??));
         Self {
-            lowest: Counts::new(highest.keys().filter_map(lowest).collect(), keys),
-            highest: Counts::new(highest.into_iter().collect(), keys),
+            lowest: Counts::new(highest.keys().filter_map(lowest), keys),
+            highest: Counts::new(highest.iter().map(|(&id, &count)| (id, count)), keys),
         }
     }
 }

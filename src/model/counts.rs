@@ -1,5 +1,7 @@
 //! Counts by key, stored compactly, since a series of runs holds millions.
 
+use std::collections::BTreeMap;
+
 use super::collections::Set;
 use super::count::Count;
 use super::key::Key;
@@ -7,17 +9,20 @@ use super::key::Key;
 /// A key's position in the list of keys that the counts belong to.
 pub type KeyId = usize;
 
+/// Stands for a count that is kept among the large ones.
+const LARGE: u32 = u32::MAX;
+
 /// One count for each of some keys, in the order of their ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     ids: Vec<u32>,
-    low_halves: Vec<u64>,
-    /// Empty unless a count exceeds 64 bits.
-    high_halves: Vec<u64>,
+    small: Vec<u32>,
+    /// By their place in `small`.
+    large: BTreeMap<usize, Count>,
 }
 
 impl Counts {
-    pub fn iter(&self) -> impl Iterator<Item = (KeyId, Count)> {
+    pub fn iter(&self) -> impl Iterator<Item = (KeyId, Count)> + Clone {
         self.ids.iter().enumerate().map(|(at, &id)| (id as KeyId, self.at(at)))
     }
 
@@ -27,30 +32,47 @@ impl Counts {
 
     #[inline]
     fn at(&self, at: usize) -> Count {
-        let high = self.high_halves.get(at).copied().unwrap_or(0);
-        Count::from(high) << 64 | Count::from(self.low_halves[at])
+        match self.small[at] {
+            LARGE => self.large[&at],
+            small => small.into(),
+        }
     }
 
-    /// Sorts the entries, and makes one count of those with the same id among `keys`.
-    pub fn new(mut entries: Vec<(KeyId, Count)>, keys: &Set<Key>) -> Self {
-        entries.sort_unstable_by_key(|&(id, _)| id);
-        entries.dedup_by(|later, kept| {
-            let is_same = later.0 == kept.0;
-            if is_same {
-                kept.1 = keys[kept.0].combine(kept.1, later.1);
-            }
-            is_same
-        });
-        let halves = |shift: u32| entries.iter().map(move |&(_, count)| (count >> shift) as u64);
-        Self {
-            ids: entries.iter().map(|&(id, _)| id as u32).collect(),
-            low_halves: halves(0).collect(),
-            high_halves: if halves(64).any(|high| high > 0) {
-                halves(64).collect()
-            } else {
-                Vec::new()
-            },
+    /// Follows a change in the list of keys.
+    pub fn renumber(&mut self, new_ids: &[KeyId], keys: &Set<Key>) {
+        self.ids.iter_mut().for_each(|id| *id = new_ids[*id as usize] as u32);
+        if !self.ids.is_sorted_by(|a, b| a < b) {
+            *self = Self::new(self.iter(), keys);
         }
+    }
+
+    /// Makes one count of the entries with the same id among `keys`.
+    pub fn new(entries: impl Iterator<Item = (KeyId, Count)> + Clone, keys: &Set<Key>) -> Self {
+        // Marking the ids and reading them off in order is quicker than sorting.
+        let mut present = vec![0u64; keys.len().div_ceil(64)];
+        let given = entries.clone().inspect(|(id, _)| present[id / 64] |= 1 << (id % 64)).count();
+        let (mut ids, mut places) =
+            (Vec::with_capacity(given.min(keys.len())), vec![0; keys.len()]);
+        for (first, mut word) in (0..).step_by(64).zip(present) {
+            while word != 0 {
+                let id = first + word.trailing_zeros();
+                places[id as usize] = ids.len() as u32;
+                ids.push(id);
+                word &= word - 1;
+            }
+        }
+        let total = ids.len();
+        let mut counts = Self { ids, small: vec![0; total], large: BTreeMap::new() };
+        for (id, count) in entries {
+            let at = places[id] as usize;
+            // Reading fresh memory before writing it costs a second page fault.
+            let count = if given == total { count } else { keys[id].combine(counts.at(at), count) };
+            counts.small[at] = count.min(LARGE.into()) as u32;
+            if count >= LARGE.into() {
+                counts.large.insert(at, count);
+            }
+        }
+        counts
     }
 }
 
@@ -62,7 +84,7 @@ mod tests {
     fn counts_of_one_key_add_up_exactly_past_64_bits() {
         let most = Count::from(u64::MAX);
         let counts = Counts::new(
-            vec![(1, most), (0, 5), (1, most)],
+            [(1, most), (0, 5), (1, most)].into_iter(),
             &["a", "b"].map(Key::new).into_iter().collect(),
         );
         assert_eq!(counts.iter().collect::<Vec<_>>(), [(0, 5), (1, 36_893_488_147_419_103_230)]);

@@ -63,8 +63,9 @@ impl Run {
     ) -> Self {
         let mut keys = Set::default();
         let entries = counters.into_iter().map(|(key, count)| (keys.insert_full(key).0, count));
+        let entries: Vec<_> = entries.collect();
         let sample =
-            Sample { files, counts: Counts::new(entries.collect(), &keys), extremes: None };
+            Sample { files, counts: Counts::new(entries.into_iter(), &keys), extremes: None };
         Self::new(about, keys.into(), sample)
     }
 

@@ -1,7 +1,4 @@
 //! `--format csv`: every counter, with raw counts, and then every timing.
-//!
-//! No cell can start a spreadsheet formula: a key starts with a letter or an underscore, and a note
-//! with our own words.
 
 use std::borrow::Cow;
 
@@ -42,14 +39,23 @@ pub fn render(report: &Report) -> csv::Result<String> {
     if let Some(timings) = report.verdict.timings.as_ref().filter(|_| report.filters.is_empty()) {
         writer.serialize(("time.geometric_mean", "", "", "", timings.geometric_mean(), ""))?;
     }
+    finish(writer)
+}
+
+pub(super) fn finish(writer: csv::Writer<Vec<u8>>) -> csv::Result<String> {
     let bytes = writer.into_inner().map_err(|error| error.into_error())?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Spreadsheets in many countries split at semicolons, so no formula may follow one.
-fn inert(text: &str) -> Cow<'_, str> {
+/// No cell starts a formula. Spreadsheets in many countries split at semicolons too.
+pub(super) fn inert(text: &str) -> Cow<'_, str> {
     let text = harmless(text);
     let starts_formula =
         |rest: &str| rest.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-    if text.split(';').skip(1).any(starts_formula) { text.replace(';', "%3B").into() } else { text }
+    let text: Cow<str> = if text.split(';').skip(1).any(starts_formula) {
+        text.replace(';', "%3B").into()
+    } else {
+        text
+    };
+    if starts_formula(&text) { format!("'{text}").into() } else { text }
 }

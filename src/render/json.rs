@@ -10,7 +10,7 @@ use crate::judge::{BenchmarkVerdict, Finding, Outcome, TimeVerdict, Workload};
 use crate::model::{BASE, Count, Effect, HEAD, NoteKind, Text};
 use crate::report::Report;
 
-const SCHEMA: u32 = 1;
+pub(super) const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 struct Pair<'a> {

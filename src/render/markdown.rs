@@ -51,7 +51,11 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 push_blocks(out, blocks);
                 out.push_str("</details>\n");
             }
-            Block::Chart(_) => continue,
+            Block::Command(command) => {
+                push_code(out, command, Context::Prose);
+                out.push('\n');
+            }
+            Block::Chart(_) | Block::Plots(_) => continue,
         }
         follows_list = !follows_list && matches!(block, Block::List(_));
         out.push('\n');

@@ -2,6 +2,7 @@
 
 pub mod csv;
 pub mod diff;
+pub mod history;
 pub mod html;
 pub mod json;
 pub mod markdown;

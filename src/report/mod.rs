@@ -19,6 +19,7 @@ pub use drill_down::drill_down;
 pub use facts::Report;
 pub use fit::fit;
 pub use layout::{Layout, Study, Total, Words};
+pub use summary::gates;
 pub use table::{Order, Section, Tables, index_label, key_label};
 pub use unknown::{bucket_range, label_from_field};
 pub use view::View;

@@ -31,7 +31,7 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     blocks.push(Block::Paragraph(legend(report, &totals).into()));
     blocks.extend(report.study.release_details(comparison, &report.verdict));
     blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
-    blocks.extend(summary::gates(report));
+    blocks.extend(summary::gates(&report.gates, &report.notes));
     blocks
 }
 

@@ -8,7 +8,7 @@ use crate::compare::ratio;
 use crate::document::{
     Bar, Block, Cell, Chart, Column, Item, Mark, Precision, Table, Unit, counted,
 };
-use crate::judge::Finding;
+use crate::judge::{Finding, GateOutcome};
 use crate::model::{Fact, Note, Text, text};
 
 const MOST_UNATTRIBUTED: usize = 10;
@@ -56,7 +56,7 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
         )));
     }
     blocks.extend(times::summary(report));
-    blocks.extend(gates(report));
+    blocks.extend(gates(&report.gates, &report.notes));
     blocks.extend(totals_table(report, totals.iter().map(|total| (total.label, total))));
     if report.filters.is_empty() {
         blocks.extend(report.study.highlights(report.tables()));
@@ -177,8 +177,8 @@ fn unattributed(report: &Report) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn gates(report: &Report) -> Vec<Block> {
-    let gates = &report.gates;
+/// `notes` stand elsewhere in the report.
+pub fn gates(gates: &GateOutcome, notes: &[Note]) -> Vec<Block> {
     if gates.rules == 0 {
         return Vec::new();
     }
@@ -199,10 +199,8 @@ pub(super) fn gates(report: &Report) -> Vec<Block> {
     });
     let undecided = gates.undecided.iter().map(|open| {
         // The reasons that stand among the warnings need not be said twice.
-        let unsaid = open
-            .reasons
-            .iter()
-            .filter(|&reason| report.notes.iter().all(|note| note.text != *reason));
+        let unsaid =
+            open.reasons.iter().filter(|&reason| notes.iter().all(|note| note.text != *reason));
         unsaid.fold(text!(Text::code(&open.rule), " cannot be decided."), |all, reason| {
             text!(all, " ", reason.clone())
         })

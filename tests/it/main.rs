@@ -3,6 +3,7 @@
 mod aligning;
 mod bad_input;
 mod benchmarks;
+mod browser;
 mod comment;
 mod docs;
 mod dumps;
@@ -11,6 +12,7 @@ mod findings;
 mod gates;
 mod gimp;
 mod golden;
+mod history;
 mod newest;
 mod outputs;
 mod peer;

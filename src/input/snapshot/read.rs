@@ -198,7 +198,8 @@ impl Parser<'_> {
             List::Lowest => &mut sample.extremes.get_or_insert_with(Extremes::default).lowest,
             List::Highest => &mut sample.extremes.get_or_insert_with(Extremes::default).highest,
         };
-        *list = Counts::new(list.iter().chain(self.pending.drain(..)).collect(), &self.keys);
+        *list = Counts::new(list.iter().chain(self.pending.iter().copied()), &self.keys);
+        self.pending.clear();
     }
 
     fn finish(self) -> Result<Run, &'static str> {

@@ -25,14 +25,14 @@ fn reading(gauge: &'static Gauge, sides: [&[f64]; 2]) -> Reading {
     }
 }
 
-fn case(cause: Option<(Cause, f64)>, readings: &[Reading]) -> Case<'static> {
+fn case(cause: Option<(Cause, f64)>, readings: &[Reading]) -> Case {
     let pattern = cause.map(|(cause, growth)| Pattern { growth, cause });
     let evidence = Evidence { readings: readings.to_vec(), pattern, ..Evidence::default() };
-    Case { name: "b", evidence, circumstances: Circumstances::default() }
+    Case { name: "b".to_owned(), evidence, circumstances: Circumstances::default() }
 }
 
 fn alone(case: Case) -> (&'static str, Option<Effect>) {
-    let verdict = judge(vec![case]).remove(0);
+    let verdict = judged(vec![case]).remove(0);
     (verdict.workload.name(), verdict.effect)
 }
 
@@ -51,7 +51,7 @@ fn more_work_is_worse_only_if_the_code_changed() {
 #[test]
 fn a_scaled_benchmark_is_judged_per_loop() {
     let readings = [reading(&WORK, [&[1000.0], &[500.0]]), reading(&SLOW, [&[100.0], &[80.0]])];
-    let verdict = judge(vec![case(Some((Cause::Scaled(0.5), 0.5)), &readings)]).remove(0);
+    let verdict = judged(vec![case(Some((Cause::Scaled(0.5), 0.5)), &readings)]).remove(0);
     assert_eq!((verdict.effect, verdict.measures[1].values), (WORSE, [100.0, 160.0]));
 }
 
@@ -61,7 +61,7 @@ fn timings_settle_what_only_repeats_old_code() {
         let mut case =
             case(Some((Cause::Repeated, 1.3)), &[reading(&WORK, [&[1000.0], &[1300.0]])]);
         case.circumstances.time = time;
-        judge(vec![case]).remove(0)
+        judged(vec![case]).remove(0)
     };
     assert_eq!(timed(Some([1.28, 1.27])).effect, WORSE);
     assert!(matches!(timed(Some([1.01, 1.0])).workload, Workload::Uneven { is_confirmed: true }));
@@ -82,7 +82,7 @@ fn between_versions_growth_is_code_unless_other_loop_counts_changed() {
     let grown = || case(Some((Cause::Unclear, 1.3)), &[reading(&WORK, [&[1000.0], &[1300.0]])]);
     assert_eq!(alone(grown()), ("same", WORSE));
     let doubled = case(Some((Cause::Scaled(2.0), 2.0)), &[]);
-    assert_eq!(judge(vec![grown(), doubled])[0].workload.name(), "differs");
+    assert_eq!(judged(vec![grown(), doubled])[0].workload.name(), "differs");
 }
 
 #[test]
@@ -127,7 +127,11 @@ fn a_loss_is_never_hidden_by_a_gain() {
 #[test]
 fn a_jump_counts_only_beside_others_that_are_sure() {
     let jump = |head| case(None, &[reading(&JUMPY, [&[100.0], &[head]])]);
-    assert_eq!(judge(vec![jump(200.0), jump(5000.0)])[0].effect, UNCHANGED);
-    assert_eq!(judge(vec![jump(200.0), jump(5000.0), jump(5000.0)])[0].effect, WORSE);
-    assert_eq!(judge(vec![jump(50.0), jump(5000.0), jump(5000.0)])[0].effect, UNCHANGED);
+    assert_eq!(judged(vec![jump(200.0), jump(5000.0)])[0].effect, UNCHANGED);
+    assert_eq!(judged(vec![jump(200.0), jump(5000.0), jump(5000.0)])[0].effect, WORSE);
+    assert_eq!(judged(vec![jump(50.0), jump(5000.0), jump(5000.0)])[0].effect, UNCHANGED);
+}
+
+fn judged(cases: Vec<Case>) -> Vec<BenchmarkVerdict> {
+    judge(&cases, &Habits::default())
 }

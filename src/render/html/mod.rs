@@ -1,6 +1,7 @@
 //! One self-contained page, which needs no script and loads nothing.
 
 mod chart;
+mod plot;
 mod table;
 
 use std::collections::BTreeSet;
@@ -114,6 +115,8 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 push_blocks(out, blocks);
                 out.push_str("</details>\n");
             }
+            Block::Plots(plots) => plot::push_plots(out, plots),
+            Block::Command(command) => push_element(out, "pre", &Text::code(command)),
             Block::Chart(chart) => chart::push_chart(out, chart),
         }
         previous = Some(block);

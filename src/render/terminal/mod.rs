@@ -44,6 +44,8 @@ impl Screen {
             match block {
                 Block::Heading(level, text) => self.push_heading(*level, text),
                 Block::Paragraph(text) => self.push_text(text, Ink::Plain, 0, 0),
+                // A break would spoil it for copying.
+                Block::Command(command) => self.out.extend(["  ", &super::harmless(command), "\n"]),
                 Block::List(items) => self.push_list(items),
                 Block::Table(table) => self.push_table(table),
                 // Nothing can be opened here, so folds are drawn open.
@@ -61,7 +63,7 @@ impl Screen {
                     continue;
                 }
                 // The table of a histogram has bars of its own.
-                Block::Chart(_) => continue,
+                Block::Chart(_) | Block::Plots(_) => continue,
             }
             follows_heading = matches!(block, Block::Heading(..));
             self.out.push('\n');

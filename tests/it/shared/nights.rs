@@ -1,6 +1,6 @@
 //! Nightly runs of CPython's main branch, published in diegorusso/pyperf-bench.
 
-use super::{pairs, unpacked};
+use super::{data, pairs, unpacked};
 use crate::support::*;
 
 #[test]
@@ -28,4 +28,25 @@ fn real_changes_are_named_and_quiet_nights_pass() {
     }
     significant.sort_unstable();
     assert!(significant[significant.len() / 2] <= 3, "{significant:?}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_history_has_a_step_at_each_real_night_and_at_no_other() {
+    let report = json(&["history", data("nights/nights.tar.zst").to_str().unwrap()]);
+    let real: Vec<[String; 5]> =
+        pairs("nights/pairs.tsv").into_iter().filter(|own| own[2] == "real").collect();
+    assert_eq!(list(&report, "steps").len(), real.len());
+    for (step, [base, head, _, effect, names]) in list(&report, "steps").iter().zip(real) {
+        assert!(
+            base.ends_with(step["base"].as_str().unwrap())
+                && head.ends_with(step["head"].as_str().unwrap())
+        );
+        assert_eq!(step["effect"], effect);
+        assert!(
+            names.split(',').all(|name| list(step, "benchmarks").contains(&name.into())),
+            "{head}"
+        );
+    }
+    assert_eq!(report["unstable"], serde_json::json!(["logging"]));
 }

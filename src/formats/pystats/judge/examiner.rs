@@ -29,7 +29,7 @@ const SURE_CACHE_MISSES: f64 = 0.02;
 pub struct Examiner<'a> {
     aligned: &'a Aligned<'a>,
     subject: Subject,
-    meter: Meter<'a, SUMS>,
+    meter: Meter<SUMS>,
     detail: Detail<'a>,
     is_3_11: [bool; 2],
     /// Those that hold for every benchmark.

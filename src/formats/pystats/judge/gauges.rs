@@ -14,7 +14,7 @@ pub static INSTRUCTIONS: Gauge = gauge("instructions", "instructions", 1.0, Natu
 pub static CALLS: Gauge = gauge("python_calls", "Python calls", 3.0, Nature::Volume);
 pub static SLOW_PATH: Gauge = gauge("slow_path", "slow path", 5.0, Nature::Exact);
 pub static ALLOCATOR: Gauge = gauge("allocator_calls", "allocator calls", 5.0, Nature::Wavering);
-pub static INCREFS: Gauge = gauge("increfs", "increfs", 0.5, Nature::Wavering);
+pub static INCREFS: Gauge = gauge("increfs", "increfs", 0.5, Nature::Settling);
 pub static GC_VISITS: Gauge = gauge("gc_visits", "GC visits", 1.0, Nature::Jumpy);
 pub static CACHE_MISSES: Gauge =
     gauge("method_cache_misses", "method-cache misses", 10.0, Nature::Jumpy);

@@ -1,9 +1,9 @@
-//! The keys that a reader's JSON files share, so that each spelling is understood once.
+//! The keys that a reader's JSON files share.
 
-use crate::formats::pystats::keys::spelling::{Class, spell};
+use crate::formats::pystats::keys::spelling::{Class, Spelled};
 use crate::formats::pystats::keys::version::Markers;
 use crate::input::{KeyBudget, Problem};
-use crate::model::{Key, KeyId, Map, Set};
+use crate::model::{Key, KeyId, Set};
 
 /// What one spelling means.
 #[derive(Clone, Copy)]
@@ -18,40 +18,21 @@ pub struct Word {
 pub struct Dictionary {
     counters: Set<Key>,
     flags: Set<Key>,
-    /// `None` during the first file, which is often the only one.
-    spellings: Option<Map<Box<str>, Word>>,
+    pub has_maxima: bool,
     budget: KeyBudget,
-    spelling_budget: KeyBudget,
 }
 
 impl Dictionary {
-    pub fn remember_spellings(&mut self) {
-        self.spellings.get_or_insert_default();
-    }
-
-    #[inline]
-    pub fn look_up(&mut self, text: &str) -> Result<Word, Problem> {
-        match self.spellings.as_ref().and_then(|spellings| spellings.get(text)) {
-            Some(&word) => Ok(word),
-            None => self.learn(text),
-        }
-    }
-
-    fn learn(&mut self, text: &str) -> Result<Word, Problem> {
-        let spelled = spell(text);
+    pub fn word(&mut self, spelled: Spelled) -> Result<Word, Problem> {
+        let length = spelled.key.as_str().len();
         Problem::check_key_length(spelled.key.as_str())?;
+        self.has_maxima |= spelled.key.is_maximum;
         let keys = if spelled.class == Class::Flag { &mut self.flags } else { &mut self.counters };
         let (id, is_new) = keys.insert_full(spelled.key);
         if is_new || self.budget.is_spent() {
-            self.budget.spend(text.len())?;
+            self.budget.spend(length)?;
         }
-        let word = Word { id, class: spelled.class, markers: spelled.markers };
-        if let Some(spellings) = &mut self.spellings
-            && self.spelling_budget.spend(text.len()).is_ok()
-        {
-            spellings.insert(text.into(), word);
-        }
-        Ok(word)
+        Ok(Word { id, class: spelled.class, markers: spelled.markers })
     }
 
     /// The instruction that a flag is on.

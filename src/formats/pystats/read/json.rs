@@ -1,37 +1,39 @@
 //! Reads the JSON of `summarize_stats.py --json-output`, with what bench_runner adds to it.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde::de::{Deserializer, Error, MapAccess, Visitor};
-use serde_json::value::RawValue;
-
-use super::dictionary::{Dictionary, Word};
+use super::dictionary::Dictionary;
+use super::json_entries::Entries;
+use super::json_file::File;
 use super::json_text::JsonText;
-use super::values::is_miswritten_count;
 use super::{bench_runner, pyperf};
-use crate::formats::pystats::keys::spelling::{Class, spell};
 use crate::formats::pystats::keys::tables::Table;
-use crate::formats::pystats::keys::version::Markers;
 use crate::formats::pystats::naming::families::guess_family;
-use crate::input::{Piece, Problem, Scope, Source, limits};
+use crate::input::{Piece, Problem, Scope, Source};
 use crate::model::{
-    About, Count, Counts, Key, KeyId, Map, NameTable, Note, NoteKind, Run, Sample, Text,
-    parse_count, text,
+    About, Count, Counts, Key, KeyId, Map, NameTable, Note, NoteKind, Run, Sample, Text, text,
 };
 
 pub const NO_COUNTERS: &str =
     "is JSON with no pystats counters; use dumps, a snapshot, or a file written by --json-output";
+
+const MOST_TAILS: usize = 4;
+
+type Tables = [Option<Rc<str>>; 3];
 
 /// Reads the JSON files that one thread meets. Those of one run repeat its keys and name tables.
 #[derive(Default)]
 pub struct JsonReader {
     dictionary: Dictionary,
     /// The name tables, by their text and the file's flags.
-    tables: Map<([String; 3], Vec<KeyId>), About>,
+    tables: Map<(Tables, Vec<KeyId>), About>,
+    entries: Option<Entries>,
+    /// Memory that one file hands on to the next.
+    spare_counts: Vec<(KeyId, Count)>,
+    /// What follows the plain entries is the same in most files of a run.
+    tails: Map<Box<str>, File>,
     /// Each file's counts, with the benchmark that it is named after.
     files: Vec<(Source, Option<String>, About, Sample)>,
     timings: Vec<Piece>,
@@ -39,26 +41,16 @@ pub struct JsonReader {
 
 impl JsonReader {
     pub fn read(&mut self, source: &Source, text: JsonText) -> Result<(), Problem> {
-        let mut file = File::default();
-        let mut parse = |values| {
-            file = File::default();
-            let mut deserializer = serde_json::Deserializer::from_str(text.json);
-            deserializer.deserialize_map(Parser {
-                file: &mut file,
-                dictionary: &mut self.dictionary,
-                values,
-            })?;
-            deserializer.end()
-        };
-        let parsed = parse(Values::Plain).or_else(|_| parse(Values::Any));
-        self.dictionary.remember_spellings();
+        let file = self
+            .parse_quickly(text.json)
+            .map_or_else(|| File::parse(text.json, &mut self.dictionary), Ok);
+        let file = file.map_err(|error| text.problem(&error))?;
         if file.has_timings {
             self.timings.push(pyperf::read(source, text)?);
             return Ok(());
         }
-        parsed.map_err(|error| text.problem(&error))?;
         if !file.has_known_counter && (file.files.is_none() || file.counts.is_empty()) {
-            return Err(Problem::foreign(match (file.files, file.specialized) {
+            return Err(Problem::foreign(match (file.files, &file.tables[2]) {
                 (None, None) => NO_COUNTERS,
                 _ => {
                     "was written by --json-output, but from no counters; was counting switched on, and the dump folder in place? Give the JSON or the dumps of a run that counted"
@@ -85,7 +77,12 @@ impl JsonReader {
         about.skipped_lines = file.skipped;
         let benchmark = bench_runner::describe(&mut about, source, &file.metadata);
         let keys = self.dictionary.keys();
-        let maxima = file.counts.iter().map(|&(id, _)| &keys[id]).filter(|key| key.is_maximum);
+        let maxima = file
+            .counts
+            .iter()
+            .filter(|_| self.dictionary.has_maxima)
+            .map(|&(id, _)| &keys[id])
+            .filter(|key| key.is_maximum);
         let maxima: Vec<&str> = maxima.map(Key::as_str).collect();
         if file.files > Some(1) && !maxima.is_empty() {
             let cause =
@@ -94,16 +91,51 @@ impl JsonReader {
                 .notes
                 .push(Note::new(NoteKind::Input, text!(cause, Text::names(&maxima, 5), ".")));
         }
-        let sample =
-            Sample { files: file.files, counts: Counts::new(file.counts, keys), extremes: None };
+        let sample = Sample {
+            files: file.files,
+            counts: Counts::new(file.counts.iter().copied(), keys),
+            extremes: None,
+        };
+        self.spare_counts = file.counts;
         self.files.push((source.clone(), benchmark, about, sample));
         Ok(())
     }
 
+    /// `None` if the file is not plain. The first is often the only one, and has none to be like.
+    fn parse_quickly(&mut self, json: &str) -> Option<File> {
+        self.files.first()?;
+        let entries = self.entries.get_or_insert_default();
+
+        let tail = entries.read(json, &mut self.dictionary)?;
+        if self.tails.len() > MOST_TAILS {
+            self.tails.clear();
+        }
+        let mut file = match self.tails.get(tail) {
+            Some(file) => file.clone(),
+            None => {
+                let file = File::parse(&format!("{{{tail}"), &mut self.dictionary).ok()?;
+                self.tails.insert(tail.into(), file.clone());
+                file
+            }
+        };
+        self.spare_counts.clear();
+        self.spare_counts.append(&mut file.counts);
+        for (word, count) in entries.iter() {
+            match word {
+                Some(word) => {
+                    self.spare_counts.extend(file.meet(word).map(|id| (id, count.into())))
+                }
+                None => file.files = file.files.or(Some(count)),
+            }
+        }
+        std::mem::swap(&mut file.counts, &mut self.spare_counts);
+        Some(file).filter(|file| !file.has_timings)
+    }
+
     fn tables_of(&mut self, file: &File) -> Result<About, Problem> {
-        let texts = [file.failure_kinds, file.eval_calls, file.specialized]
-            .map(|text| text.unwrap_or("null").to_owned());
-        let key = (texts, file.flags.clone());
+        let mut flags = file.flags.clone();
+        flags.sort_unstable();
+        let key = (file.tables.clone(), flags);
         if let Some(about) = self.tables.get(&key) {
             return Ok(about.clone());
         }
@@ -131,10 +163,9 @@ impl JsonReader {
     }
 }
 
-fn parse_tables(
-    [kinds, calls, specialized]: &[String; 3],
-    flagged: NameTable,
-) -> serde_json::Result<About> {
+fn parse_tables(texts: &Tables, flagged: NameTable) -> serde_json::Result<About> {
+    let [kinds, calls, specialized] =
+        texts.each_ref().map(|text| text.as_deref().unwrap_or("null"));
     let macros = |text: &str| -> serde_json::Result<NameTable> {
         let defines: Option<BTreeMap<String, Vec<String>>> = serde_json::from_str(text)?;
         Ok(defines.into_iter().flatten().map(|(number, names)| (number, names.join(" "))).collect())
@@ -154,126 +185,4 @@ fn parse_tables(
     Table::FailureKinds.set(&mut about, macros(kinds)?);
     Table::EvalCalls.set(&mut about, calls);
     Ok(about)
-}
-
-/// How values are read.
-#[derive(Clone, Copy, PartialEq)]
-enum Values {
-    /// As 64-bit numbers, which is quickest and fits nearly every file.
-    Plain,
-    /// As text, which keeps a larger sum exact and can quote a bad value.
-    Any,
-}
-
-/// What one file holds. Its name tables are still text.
-#[derive(Default)]
-struct File<'a> {
-    counts: Vec<(KeyId, Count)>,
-    has_known_counter: bool,
-    markers: Markers,
-    flags: Vec<KeyId>,
-    files: Option<u64>,
-    failure_kinds: Option<&'a str>,
-    eval_calls: Option<&'a str>,
-    specialized: Option<&'a str>,
-    metadata: BTreeMap<String, serde_json::Value>,
-    skipped: u64,
-    /// What is wrong with the value of an unknown key. It matters only beside counters.
-    malformed: Option<String>,
-    /// It is pyperf's, and was not read to its end.
-    has_timings: bool,
-}
-
-struct Parser<'a, 'text> {
-    file: &'a mut File<'text>,
-    dictionary: &'a mut Dictionary,
-    values: Values,
-}
-
-impl Parser<'_, '_> {
-    fn add_text(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let Some(count) = count(value) else {
-            self.file.skipped += 1;
-            let spelled = spell(key);
-            let is_miswritten = is_miswritten_count(&spelled.key, value.trim_matches('"'));
-            let [key, value] = [key, value].map(Problem::quote);
-            let fault =
-                format!("{key} has the value {value}, but a count is a whole number, 0 or more");
-            if spelled.class != Class::Unknown {
-                return Err(fault);
-            }
-            self.file.malformed = self.file.malformed.take().or(is_miswritten.then_some(fault));
-            return Ok(());
-        };
-        self.add(key, count)
-    }
-
-    #[inline]
-    fn add(&mut self, key: &str, count: Count) -> Result<(), String> {
-        let Word { id, class, markers } =
-            self.dictionary.look_up(key).map_err(|problem| problem.message)?;
-        if self.file.counts.len() + self.file.flags.len() > 2 * limits::DISTINCT_KEYS {
-            return Err(Problem::too_many_keys().message);
-        }
-        self.file.markers.add(markers);
-        self.file.has_known_counter |= class == Class::Known;
-        match class {
-            Class::Flag => self.file.flags.push(id),
-            _ => self.file.counts.push((id, count)),
-        }
-        Ok(())
-    }
-}
-
-/// Tools that rewrite JSON may quote a large number, or give it a decimal point.
-fn count(value: &str) -> Option<Count> {
-    parse_count(value)
-        .or_else(|| parse_count(value.strip_suffix(".0").unwrap_or(value.trim_matches('"'))))
-}
-
-/// serde borrows a `Cow` only as a field.
-#[derive(Deserialize)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'text> Visitor<'text> for Parser<'_, 'text> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object of counters")
-    }
-
-    fn visit_map<A: MapAccess<'text>>(mut self, mut map: A) -> Result<(), A::Error> {
-        let text = |map: &mut A| match map.next_value::<&RawValue>()?.get() {
-            text if text.len() > limits::TABLE_BYTES => {
-                Err(A::Error::custom("a value is over 1 MiB, which is the limit"))
-            }
-            text => Ok(text),
-        };
-        while let Some(Name(key)) = map.next_key()? {
-            match key.trim_ascii() {
-                "__nfiles__" => {
-                    let files = count(text(&mut map)?).and_then(|files| files.try_into().ok());
-                    self.file.files =
-                        Some(files.ok_or_else(|| A::Error::custom("`__nfiles__` is no count"))?);
-                }
-                "_defines" => self.file.failure_kinds = Some(text(&mut map)?),
-                "_stats_defines" => self.file.eval_calls = Some(text(&mut map)?),
-                "_specialized_instructions" => self.file.specialized = Some(text(&mut map)?),
-                "metadata" => {
-                    self.file.metadata =
-                        serde_json::from_str(text(&mut map)?).map_err(A::Error::custom)?
-                }
-                "benchmarks" if self.file.counts.is_empty() => {
-                    self.file.has_timings = true;
-                    return Err(A::Error::custom("these are timings"));
-                }
-                "" => return Err(A::Error::custom("a key is empty")),
-                key if self.values == Values::Plain => {
-                    self.add(key, map.next_value::<u64>()?.into()).map_err(A::Error::custom)?
-                }
-                key => self.add_text(key, text(&mut map)?).map_err(A::Error::custom)?,
-            }
-        }
-        Ok(())
-    }
 }

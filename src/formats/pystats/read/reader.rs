@@ -14,6 +14,7 @@ pub struct PystatsReader {
     /// Made when the first dump is met.
     dumps: Option<dump::DumpReader>,
     json: JsonReader,
+    buffer: Vec<u8>,
 }
 
 impl Reader for PystatsReader {
@@ -31,12 +32,12 @@ impl Reader for PystatsReader {
             return read
                 .map_err(|problem| if is_list { Problem::foreign(NO_COUNTERS) } else { problem });
         };
-        let bytes = read_whole(content)?;
-        match JsonText::new(&bytes, start).and_then(|text| self.json.read(source, text)) {
+        let bytes = read_whole(content, &mut self.buffer)?;
+        match JsonText::new(bytes, start).and_then(|text| self.json.read(source, text)) {
             Ok(()) => {}
             // A program may print JSON of its own before the dump.
-            Err(_) if memchr::memmem::find(&bytes, b"].specializable :").is_some() => {
-                self.dumps.get_or_insert_default().read(source, &mut bytes.as_slice())?
+            Err(_) if memchr::memmem::find(bytes, b"].specializable :").is_some() => {
+                self.dumps.get_or_insert_default().read(source, &mut &bytes[..])?
             }
             Err(problem) => return Err(problem),
         }

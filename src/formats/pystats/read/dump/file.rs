@@ -1,20 +1,18 @@
 //! Reads the lines of one file, and tells a dump's from those of a program around it.
 
 use super::line::{Line, parse_line, without_timestamp};
-use super::order::{Cursor, Order};
-use super::slots::{LOOKAHEAD, SlotId, Slots};
 use crate::formats::pystats::keys::catalogue::{FREE_FORM, PAIRS};
 use crate::formats::pystats::keys::spelling::{Class, Spelled};
+use crate::formats::pystats::read::predict::{Cursor, Order};
+use crate::formats::pystats::read::predict::{LOOKAHEAD, SlotId, Slots};
 use crate::input::{Fingerprint, Problem, limits};
 use crate::model::{Count, Set, Shape};
 
 /// A log of many dumps has its entries added up whenever it has gathered this many more.
 const ENTRIES_BETWEEN_MERGES: usize = 1 << 20;
 
-/// Flags and a block's last lines are never predicted. With more surprises than those, and one in
-/// so many lines, the block is worth learning.
-const FLAGS: usize = 24;
-const LINES_A_SURPRISE: usize = 32;
+/// Flags and a block's last lines are never predicted, and rare lines come and go.
+const UNPREDICTABLE: usize = 24;
 
 /// One line, or several of one slot.
 #[derive(Clone, Copy)]
@@ -98,9 +96,10 @@ impl File {
             }
         }
         let entries = self.entries.get(first..).unwrap_or_default();
-        if surprises > FLAGS + entries.len() / LINES_A_SURPRISE {
-            order.learn(entries.iter().map(|entry| entry.slot));
-        }
+        order.learn(
+            entries.iter().map(|entry| entry.slot),
+            surprises - surprises.min(UNPREDICTABLE + entries.len() / 40),
+        );
         if self.entries.len() > self.settled + ENTRIES_BETWEEN_MERGES {
             self.merge_entries(slots);
         }
@@ -118,7 +117,12 @@ impl File {
         let (before, mut cursor) = (self.entries.len(), self.cursor);
         while let Some(text) = block.first_chunk::<LOOKAHEAD>()
             && let Some((slot, next)) = order.guess(cursor, |slot| slots.opens(slot, text))
-            && let Some((count, length)) = slots.read(slot, text)
+            && let Some((count, end)) = slots.read(slot, text)
+            && let Some(length) = match text[end..] {
+                [b'\n', ..] => Some(end + 1),
+                [b'\r', b'\n', ..] => Some(end + 2),
+                _ => None,
+            }
         {
             self.entries.push(Entry { sum: count.into(), slot, lines: 1 });
             (cursor, block) = (next, &block[length..]);

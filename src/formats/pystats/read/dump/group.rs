@@ -1,7 +1,7 @@
 //! The sums of the dumps in one folder, and how far its processes differ.
 
 use super::file::File;
-use super::slots::{SlotId, Slots};
+use crate::formats::pystats::read::predict::{SlotId, Slots};
 use crate::input::{Fingerprints, Piece, Source};
 use crate::model::{Count, Counts, Extremes, Key, KeyId, Sample, Set};
 
@@ -74,7 +74,7 @@ impl Group {
     pub fn take_sample(&mut self, key_ids: &[KeyId], keys: &Set<Key>) -> Sample {
         let counts = |count_of: &dyn Fn(usize) -> Option<Count>| {
             let entry = |slot: SlotId| Some((key_ids[slot as usize], count_of(slot as usize)?));
-            Counts::new(self.slots().filter_map(entry).collect(), keys)
+            Counts::new(self.slots().filter_map(entry).collect::<Vec<_>>().into_iter(), keys)
         };
         let extremes = self.ranges.as_ref().map(|ranges| Extremes {
             // A process that lacks a line counted zero.

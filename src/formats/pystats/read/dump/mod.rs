@@ -1,11 +1,8 @@
 //! Text dumps, as CPython writes them.
 
-mod digits;
 mod file;
 mod group;
 mod line;
-mod order;
 mod reader;
-mod slots;
 
 pub use reader::{DUMP_FOLDER, DumpReader, is_dump_name};

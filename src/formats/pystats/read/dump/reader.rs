@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::file::{Entry, File};
 use super::group::Group;
-use super::order::Order;
-use super::slots::{SlotId, Slots};
 use crate::formats::pystats::keys::spelling::{Class, END_MARK};
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::{Markers, Version};
+use crate::formats::pystats::read::predict::Order;
+use crate::formats::pystats::read::predict::{SlotId, Slots};
 use crate::input::{Piece, Problem, Scope, Source, for_each_block};
 use crate::model::{About, Fact, Key, KeyId, Map, NameTable, Run, Sample, Set};
 

@@ -16,7 +16,7 @@ use crate::model::{Count, Map};
 pub type SlotId = u32;
 
 /// Nearly every start is shorter than this. The few others are found by hashing.
-const WIDTH: usize = 80;
+const WIDTH: usize = 96;
 /// A start, a count and a line break.
 pub const LOOKAHEAD: usize = WIDTH + 24;
 
@@ -95,9 +95,13 @@ impl Slots {
     }
 
     fn push(&mut self, text: Box<[u8]>, spelled: Spelled) -> SlotId {
+        // A dump's flags need more than counting, so they are not to be matched.
         // An empty mask over a byte that is not zero never matches.
         let mut start = Start { bytes: [1; WIDTH], length: 0 };
-        if text.len() <= WIDTH && !text.starts_with(b"\n") && spelled.class != Class::Flag {
+        if text.len() <= WIDTH
+            && !text.starts_with(b"\n")
+            && (spelled.class != Class::Flag || text.starts_with(b"\""))
+        {
             start = Start { bytes: [0; WIDTH], length: text.len() as u8 };
             start.bytes[..text.len()].copy_from_slice(&text);
         }
@@ -114,7 +118,7 @@ impl Slots {
         self.starts[slot as usize].opens(text)
     }
 
-    /// The count and length of a line of this slot, if it is as plain as CPython's.
+    /// The count of a line of this slot, and where it ends, if it is plain digits.
     #[inline(always)]
     pub fn read(&self, slot: SlotId, text: &[u8; LOOKAHEAD]) -> Option<(u64, usize)> {
         let start = usize::from(self.starts[slot as usize].length).min(WIDTH);
@@ -131,7 +135,12 @@ impl Start {
         let mask = &MASKS.as_flattened()[WIDTH - usize::from(self.length).min(WIDTH)..][..WIDTH];
         let vector = |bytes: &[u8], at: usize| u8x16::from_array(bytes.as_chunks().0[at]);
         let differences = |at| (vector(text, at) & vector(mask, at)) ^ vector(&self.bytes, at);
-        (differences(0) | differences(1) | differences(2) | differences(3) | differences(4))
+        (differences(0)
+            | differences(1)
+            | differences(2)
+            | differences(3)
+            | differences(4)
+            | differences(5))
             == u8x16::ZERO
     }
 }

@@ -11,6 +11,9 @@ const MOST_LINES: usize = 2 << 20;
 /// How many lines of the earlier dump this one may lack in a row.
 const GAP: usize = 2;
 
+/// Lines are worth learning if more than one in this many was not predicted.
+const LINES_A_SURPRISE: usize = 128;
+
 pub struct Order {
     /// The slots of earlier dumps, end to end. Those past 65,535 are guessed wrongly.
     history: Vec<u16>,
@@ -73,8 +76,11 @@ impl Order {
             .find(|&place| fits(self.slot_at(place)))
     }
 
-    /// Adds lines that were hard to predict.
-    pub fn learn(&mut self, slots: impl Iterator<Item = SlotId>) {
+    /// Adds some lines, if so many of them were `surprises` that they are worth it.
+    pub fn learn(&mut self, slots: impl ExactSizeIterator<Item = SlotId>, surprises: usize) {
+        if surprises <= slots.len() / LINES_A_SURPRISE {
+            return;
+        }
         if self.history.len() > MOST_LINES {
             self.history.clear();
         }

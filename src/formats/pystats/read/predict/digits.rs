@@ -1,6 +1,6 @@
 //! Reads a count with no branch on its length, which cannot be predicted.
 
-/// Up to 16 digits and a line break, as CPython prints them. Also returns their length.
+/// The value and the number of up to 16 digits at the start of `text`.
 #[inline]
 pub fn plain_count(text: &[u8; 24]) -> Option<(u64, usize)> {
     let (mut count, mut digits) = leading_digits(*text.first_chunk()?);
@@ -9,12 +9,7 @@ pub fn plain_count(text: &[u8; 24]) -> Option<(u64, usize)> {
         count = count * 10u64.pow(more as u32) + rest;
         digits += more;
     }
-    match text[digits..] {
-        _ if digits == 0 => None,
-        [b'\n', ..] => Some((count, digits + 1)),
-        [b'\r', b'\n', ..] => Some((count, digits + 2)),
-        _ => None,
-    }
+    (digits > 0).then_some((count, digits))
 }
 
 /// The value and number of the digits that eight bytes start with, worked out all at once.
@@ -43,22 +38,14 @@ mod tests {
         for length in 1..=16 {
             for digits in ["9081726354091827", "9999999999999999", "0000000000000001"] {
                 let digits = &digits[..length];
-                assert_eq!(
-                    read(&format!("{digits}\n")),
-                    Some((digits.parse().unwrap(), length + 1))
-                );
-                assert_eq!(
-                    read(&format!("{digits}\r\n")),
-                    Some((digits.parse().unwrap(), length + 2))
-                );
+                assert_eq!(read(&format!("{digits}\n")), Some((digits.parse().unwrap(), length)));
             }
         }
     }
 
     #[test]
-    fn anything_else_is_left_to_the_careful_reader() {
-        for line in ["\n", "1,234\n", "12:\n", "/1\n", "-1\n", "12345678901234567\n"] {
-            assert_eq!(read(line), None, "{line}");
-        }
+    fn only_digits_are_read() {
+        assert_eq!(["\n", "/1", "-1", ":1"].map(read), [None; 4]);
+        assert_eq!(["1,234", "12:"].map(read), [Some((1, 1)), Some((12, 2))]);
     }
 }

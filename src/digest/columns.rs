@@ -1,0 +1,71 @@
+//! For a few runs, such as releases: one table with a column for each.
+
+use crate::document::{
+    Block, Cell, Column, Figure, Precision, Table, change_text, counted, pace_text,
+};
+use crate::judge::{Gauge, Nature};
+use crate::model::Text;
+use crate::series::{History, Track};
+
+pub fn table(history: &History) -> Vec<Block> {
+    let whole: Vec<&Track> =
+        history.tracks.iter().filter(|own| own.runs.len() == history.runs.len()).collect();
+    let Some(first) = whole.first().filter(|_| !history.columns.is_empty()) else {
+        return Vec::new();
+    };
+    let row = |label: Text, cells: Vec<Cell>| {
+        [Cell::Text(label.capitalized())].into_iter().chain(cells).collect()
+    };
+    let gauges =
+        first.lines.iter().map(|line| line.gauge).filter(|gauge| gauge.nature != Nature::Jumpy);
+    let mut rows: Vec<Vec<Cell>> =
+        gauges.map(|gauge| row(gauge.label.into(), sums(&whole, gauge))).collect();
+
+    // Shares need no scaling to the same loops.
+    let totals = history.columns[0].totals.iter();
+    for total in totals.filter(|total| matches!(total.values, [Some(Figure::Fraction(_)), _])) {
+        let cells = history.columns.iter().map(|column| {
+            let own = column.totals.iter().find(|own| own.label == total.label);
+            own.and_then(|own| own.values[0])
+                .map_or(Cell::Missing, |own| Cell::Value(own, Precision::Rounded))
+        });
+        rows.push(row(total.label.into(), cells.collect()));
+    }
+    if history.columns.iter().any(|column| column.time_ratio.is_some()) {
+        let pace = |ratio: Option<f64>| {
+            ratio.map_or(Cell::Empty, |ratio| Cell::Text(pace_text(ratio).into()))
+        };
+        rows.push(row(
+            "time".into(),
+            history.columns.iter().map(|own| pace(own.time_ratio)).collect(),
+        ));
+    }
+    let titles = history.runs.iter().map(|run| Column::right(run.about.label.clone()));
+    let columns = [Column::left("Measure")].into_iter().chain(titles).collect();
+    let legend = format!(
+        "Counts are sums over the {} that every run has, per process. Each change is from the column before, on the same loops and on what both count alike.",
+        counted(whole.len(), "benchmark")
+    );
+    vec![Block::Table(Table { columns, rows, ..Table::default() }), Block::Paragraph(legend.into())]
+}
+
+fn sums(tracks: &[&Track], gauge: &Gauge) -> Vec<Cell> {
+    let sum = |at: usize| -> f64 {
+        tracks.iter().filter_map(|track| Some(track.line(gauge)?.levels[at])).sum()
+    };
+    let is_measured = |at: usize| {
+        let mut hops = tracks[0].hops.iter().take(at + 1).skip(at.saturating_sub(1));
+        hops.any(|hop| hop.measure(gauge).is_some())
+    };
+    let cell = |at: usize| {
+        let count = Figure::count(sum(at).round() as i128).rounded();
+        match at.checked_sub(1).filter(|&before| is_measured(before)) {
+            _ if !is_measured(at) => Cell::Missing,
+            Some(before) => {
+                Cell::Text(format!("{count} ({})", change_text([sum(before), sum(at)])).into())
+            }
+            None => Cell::Text(count.into()),
+        }
+    };
+    (0..tracks[0].runs.len()).map(cell).collect()
+}

@@ -1,0 +1,70 @@
+//! A chart for each benchmark that moved.
+
+use super::wording;
+use crate::document::{Curve, Plot, PlotMark};
+use crate::judge::Gauge;
+use crate::model::{HEAD, Map, Text, text};
+use crate::series::{History, Shift, Track};
+
+const MOST_CURVES: usize = 3;
+
+/// Those with a regression first.
+pub fn plots(history: &History) -> Vec<Plot> {
+    let position = |run: usize| run as f64 / (history.runs.len() - 1) as f64;
+    let mut moved: Map<&str, (Vec<(usize, &Shift)>, Vec<PlotMark>)> = Map::default();
+    for step in history.steps.iter().filter(|step| !step.is_minor) {
+        for own in step.moves.iter().filter(|own| !own.shifts.is_empty()) {
+            let time = wording::pace(own).map(|pace| text!("; time ", pace));
+            let fate = wording::fate(history, own.undone_by, step.is_unconfirmed)
+                .map(|fate| text!("; ", fate));
+            let text = text!(
+                wording::between(history, step.runs),
+                ": ",
+                wording::shifts(&own.shifts),
+                time.unwrap_or_default(),
+                fate.unwrap_or_default(),
+                "."
+            );
+            let (shifts, marks) = moved.entry(&own.benchmark).or_default();
+            shifts.extend(own.shifts.iter().enumerate());
+            marks.push(PlotMark { position: position(step.runs[HEAD]), effect: step.effect, text });
+        }
+    }
+    for creep in &history.creeps {
+        let (shifts, marks) = moved.entry(&creep.benchmark).or_default();
+        shifts.extend(creep.shifts.iter().enumerate());
+        let text = wording::creep(history, creep);
+        marks.push(PlotMark { position: position(creep.runs[HEAD]), effect: creep.effect, text });
+    }
+    moved.sort_by_cached_key(|_, (_, marks)| marks.iter().map(|mark| mark.effect).min());
+
+    let end = |at: usize| {
+        let run = &history.runs[at];
+        wording::day(run).map_or_else(|| Text::code(&run.about.label), |day| day.to_owned().into())
+    };
+    let plot = |(name, (mut shifts, marks)): (&str, (Vec<(usize, &Shift)>, Vec<PlotMark>))| {
+        let track: &Track = history.tracks.iter().find(|track| track.name == name)?;
+        // Each step's first gauge comes before any step's second.
+        shifts.sort_by_key(|&(rank, _)| rank);
+        let gauges: Map<&str, &Gauge> =
+            shifts.iter().map(|(_, own)| (own.gauge.name, own.gauge)).collect();
+        let lines = gauges
+            .values()
+            .filter_map(|gauge| track.line(gauge))
+            .filter(|line| line.levels[0] > 0.0);
+        let curves = lines.take(MOST_CURVES).map(|line| {
+            let point = |(&run, level): (&usize, &f64)| [position(run), level / line.levels[0]];
+            Curve {
+                label: line.gauge.label,
+                points: track.runs.iter().zip(&line.levels).map(point).collect(),
+            }
+        });
+        Some(Plot {
+            title: Text::code(name),
+            ends: [0, history.runs.len() - 1].map(end),
+            curves: curves.collect(),
+            marks,
+        })
+    };
+    moved.into_iter().filter_map(plot).collect()
+}

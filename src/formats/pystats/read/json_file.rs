@@ -1,0 +1,163 @@
+//! Parses one JSON file of counters.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::dictionary::{Dictionary, Word};
+use super::values::is_miswritten_count;
+use crate::formats::pystats::keys::spelling::{Class, spell};
+use crate::formats::pystats::keys::version::Markers;
+use crate::input::{Problem, limits};
+use crate::model::{Count, KeyId, parse_count};
+
+/// The key of the number of dumps that were added up.
+pub const FILES: &str = "__nfiles__";
+
+/// How values are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Values {
+    /// As 64-bit numbers, which is quickest and fits nearly every file.
+    Plain,
+    /// As text, which keeps a larger sum exact and can quote a bad value.
+    Any,
+}
+
+/// What one file holds.
+#[derive(Clone, Default)]
+pub struct File {
+    pub counts: Vec<(KeyId, Count)>,
+    pub has_known_counter: bool,
+    pub markers: Markers,
+    pub flags: Vec<KeyId>,
+    pub files: Option<u64>,
+    /// The text of `_defines`, `_stats_defines` and `_specialized_instructions`.
+    pub tables: [Option<Rc<str>>; 3],
+    pub metadata: Rc<BTreeMap<String, serde_json::Value>>,
+    pub skipped: u64,
+    /// What is wrong with the value of an unknown key. It matters only beside counters.
+    pub malformed: Option<String>,
+    /// It is pyperf's, and was not read to its end.
+    pub has_timings: bool,
+}
+
+impl File {
+    pub fn parse(json: &str, dictionary: &mut Dictionary) -> serde_json::Result<Self> {
+        let mut parse = |values| {
+            let mut file = Self::default();
+            let mut deserializer = serde_json::Deserializer::from_str(json);
+            let parsed =
+                deserializer.deserialize_map(Parser { file: &mut file, dictionary, values });
+            if !file.has_timings {
+                parsed.and_then(|()| deserializer.end())?;
+            }
+            Ok(file)
+        };
+        parse(Values::Plain).or_else(|_: serde_json::Error| parse(Values::Any))
+    }
+
+    /// Takes in what a key says of the file. Returns its id, if it is a counter's.
+    #[inline]
+    pub fn meet(&mut self, Word { id, class, markers }: Word) -> Option<KeyId> {
+        self.markers.add(markers);
+        self.has_known_counter |= class == Class::Known;
+        if class == Class::Flag {
+            self.flags.push(id);
+        }
+        (class != Class::Flag).then_some(id)
+    }
+}
+
+struct Parser<'a> {
+    file: &'a mut File,
+    dictionary: &'a mut Dictionary,
+    values: Values,
+}
+
+impl Parser<'_> {
+    fn add_text(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let Some(count) = count(value) else {
+            self.file.skipped += 1;
+            let spelled = spell(key);
+            let is_miswritten = is_miswritten_count(&spelled.key, value.trim_matches('"'));
+            let [key, value] = [key, value].map(Problem::quote);
+            let fault =
+                format!("{key} has the value {value}, but a count is a whole number, 0 or more");
+            if spelled.class != Class::Unknown {
+                return Err(fault);
+            }
+            self.file.malformed = self.file.malformed.take().or(is_miswritten.then_some(fault));
+            return Ok(());
+        };
+        self.add(key, count)
+    }
+
+    #[inline]
+    fn add(&mut self, key: &str, count: Count) -> Result<(), String> {
+        if self.file.counts.len() + self.file.flags.len() > 2 * limits::DISTINCT_KEYS {
+            return Err(Problem::too_many_keys().message);
+        }
+        let word = self.dictionary.word(spell(key)).map_err(|problem| problem.message)?;
+        let id = self.file.meet(word);
+        self.file.counts.extend(id.map(|id| (id, count)));
+        Ok(())
+    }
+}
+
+/// Tools that rewrite JSON may quote a large number, or give it a decimal point.
+fn count(value: &str) -> Option<Count> {
+    parse_count(value)
+        .or_else(|| parse_count(value.strip_suffix(".0").unwrap_or(value.trim_matches('"'))))
+}
+
+/// serde borrows a `Cow` only as a field.
+#[derive(Deserialize)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'text> Visitor<'text> for Parser<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object of counters")
+    }
+
+    fn visit_map<A: MapAccess<'text>>(mut self, mut map: A) -> Result<(), A::Error> {
+        let text = |map: &mut A| match map.next_value::<&RawValue>()?.get() {
+            text if text.len() > limits::TABLE_BYTES => {
+                Err(A::Error::custom("a value is over 1 MiB, which is the limit"))
+            }
+            text => Ok(text),
+        };
+        while let Some(Name(key)) = map.next_key()? {
+            match key.trim_ascii() {
+                FILES => {
+                    let files = count(text(&mut map)?).and_then(|files| files.try_into().ok());
+                    self.file.files =
+                        Some(files.ok_or_else(|| A::Error::custom("`__nfiles__` is no count"))?);
+                }
+                "_defines" => self.file.tables[0] = Some(text(&mut map)?.into()),
+                "_stats_defines" => self.file.tables[1] = Some(text(&mut map)?.into()),
+                "_specialized_instructions" => self.file.tables[2] = Some(text(&mut map)?.into()),
+                "metadata" => {
+                    self.file.metadata =
+                        Rc::new(serde_json::from_str(text(&mut map)?).map_err(A::Error::custom)?)
+                }
+                "benchmarks" if self.file.counts.is_empty() => {
+                    self.file.has_timings = true;
+                    return Err(A::Error::custom("these are timings"));
+                }
+                "" => return Err(A::Error::custom("a key is empty")),
+                key if self.values == Values::Plain => {
+                    self.add(key, map.next_value::<u64>()?.into()).map_err(A::Error::custom)?
+                }
+                key => self.add_text(key, text(&mut map)?).map_err(A::Error::custom)?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! Everything that is found in a series.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+
+use super::creep::{Creep, creeps};
+use super::learn::learn;
+use super::links::{Link, links};
+use super::order::{LeftOut, Sequence, date_of, name_of};
+use super::review::Review;
+use super::steps::{Step, steps};
+use super::track::{Track, tracks};
+use super::unstable::Unstable;
+use crate::compare::shared;
+use crate::judge::{GateOutcome, Habits, Premises, Workload};
+use crate::library::Library;
+use crate::model::{BASE, Count, HEAD, Run};
+use crate::pipeline::{Request, align};
+use crate::report::{Total, Words};
+
+/// With no more runs than this, each gets a column.
+const MOST_COLUMNS: usize = 6;
+
+pub struct History {
+    /// Oldest first.
+    pub runs: Vec<Run>,
+    pub left_out: Vec<LeftOut>,
+    pub is_by_date: bool,
+    pub words: Words,
+    pub tracks: Vec<Track>,
+    /// Oldest first.
+    pub steps: Vec<Step>,
+    pub creeps: Vec<Creep>,
+    pub unstable: Vec<Unstable>,
+    /// One for each run, if they are few.
+    pub columns: Vec<Column>,
+    /// The rules, applied to the newest run.
+    pub gates: GateOutcome,
+}
+
+/// What a table of runs needs besides the tracks.
+pub struct Column {
+    pub totals: Vec<Total>,
+    /// The geometric mean of its timings over those of the run before.
+    pub time_ratio: Option<f64>,
+}
+
+/// What earlier runs, and then the base, show of each benchmark's noise.
+pub fn habits_before(library: &Library, sequence: Sequence, sides: [&Run; 2]) -> Result<Habits> {
+    let mut runs = sequence.runs;
+    ensure!(!runs.is_empty(), "--history names no run with counts");
+    // The change that is being judged must not pass for noise, and a copy shows none.
+    runs.retain(|run| !sides.iter().any(|side| is_same_run(run, side)));
+    if let Some(head) = date_of(sides[HEAD]).filter(|_| sequence.is_by_date) {
+        runs.retain(|run| date_of(run) <= Some(head));
+    }
+    runs.push(sides[BASE].clone());
+    let links = links(library, &runs, Premises::default())?;
+    Ok(learn(&runs, &links, &tracks(&links, &Habits::default())))
+}
+
+fn is_same_run(a: &Run, b: &Run) -> bool {
+    let size = |run: &Run| run.counters().map(|(_, count)| count).sum::<Count>();
+    name_of(a) == name_of(b) && size(a) == size(b)
+}
+
+impl History {
+    pub fn new(library: &Library, sequence: Sequence, request: Request) -> Result<Self> {
+        let Sequence { runs, left_out, is_by_date } = sequence.narrowed(request.benchmarks)?;
+        let reason = |own: &LeftOut| format!("; left out `{}`: {}", own.name, own.reason);
+        let reasons: String = left_out.iter().take(3).map(reason).collect();
+        ensure!(runs.len() > 1, "a history needs at least two runs with counts{reasons}");
+
+        let links = links(library, &runs, request.premises)?;
+        let habits = learn(&runs, &links, &tracks(&links, &Habits::default()));
+        let tracks = tracks(&links, &habits);
+        let premises = Premises { habits: Some(&habits), ..request.premises };
+        let review = Review { library, runs: &runs, premises };
+        let steps = review.complete(steps(&tracks, runs.len() - 1))?;
+        let words = align(library, &[&runs[0]])?.words();
+        Ok(Self {
+            creeps: creeps(&tracks, &habits, &steps),
+            unstable: tracks.iter().filter_map(|track| Unstable::of(track, &habits)).collect(),
+            columns: columns(library, &runs, &links)?,
+            gates: review.gates(request.rules, &steps, &left_out)?,
+            words,
+            runs,
+            left_out,
+            is_by_date,
+            tracks,
+            steps,
+        })
+    }
+
+    /// Each pair of runs with the benchmarks that could not be judged there, unless they are unstable.
+    pub fn unjudged(&self) -> Vec<([usize; 2], Vec<&str>)> {
+        let mut unjudged = BTreeMap::<_, Vec<&str>>::new();
+        for track in &self.tracks {
+            let is_unstable = self.unstable.iter().any(|own| own.benchmark == track.name);
+            for (runs, hop) in track.runs.windows(2).zip(&track.hops).filter(|_| !is_unstable) {
+                let is_settled =
+                    matches!(hop.verdict.workload, Workload::Uneven { is_confirmed: true });
+                if hop.verdict.workload.loops().is_none() && !is_settled {
+                    unjudged.entry([runs[BASE], runs[HEAD]]).or_default().push(&track.name);
+                }
+            }
+        }
+        unjudged.into_iter().collect()
+    }
+}
+
+fn columns(library: &Library, runs: &[Run], links: &[Link]) -> Result<Vec<Column>> {
+    let is_in_all =
+        |name: &str| runs.iter().all(|run| run.is_sums() || run.names().contains(&name));
+    let column = |(at, run): (usize, &Run)| {
+        let study = align(library, &[run])?;
+        let mut slice = shared(study.pair());
+        slice.retain(|member| is_in_all(member.name));
+        let timings = links
+            .iter()
+            .filter(|link| link.runs[HEAD] == at)
+            .find_map(|link| link.timings.as_ref());
+        Ok(Column {
+            totals: study.totals(&study.join(slice)),
+            time_ratio: timings.map(|timings| timings.geometric_mean()),
+        })
+    };
+    runs.iter().enumerate().filter(|_| runs.len() <= MOST_COLUMNS).map(column).collect()
+}

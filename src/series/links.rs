@@ -1,0 +1,51 @@
+//! What the judge makes of each benchmark from one of its runs to its next.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::judge::{self, BenchmarkVerdict, Case, Habits, Premises, TimeVerdict};
+use crate::library::Library;
+use crate::model::{BASE, HEAD, Map, Run};
+use crate::pipeline::align;
+
+/// Two runs, with the benchmarks that no run between them has.
+pub struct Link {
+    /// Their places in the series.
+    pub runs: [usize; 2],
+    pub crosses_versions: bool,
+    pub timings: Option<TimeVerdict>,
+    cases: Vec<Case>,
+}
+
+impl Link {
+    pub fn judge(&self, habits: &Habits) -> Vec<BenchmarkVerdict> {
+        judge::judge(&self.cases, habits)
+    }
+}
+
+/// In the order of their later runs.
+pub fn links(library: &Library, runs: &[Run], premises: Premises) -> Result<Vec<Link>> {
+    let mut last_seen: Map<&str, usize> = Map::default();
+    let mut names: BTreeMap<[usize; 2], Vec<&str>> = BTreeMap::new();
+    for (at, run) in runs.iter().enumerate() {
+        for benchmark in run.benchmarks() {
+            if let Some(earlier) = last_seen.insert(&benchmark.name, at) {
+                names.entry([at, earlier]).or_default().push(&benchmark.name);
+            }
+        }
+    }
+    let link = |([head, base], names): ([usize; 2], Vec<&str>)| {
+        let sides = [&runs[base], &runs[head]];
+        let (mut cases, timings) = judge::hear(align(library, &sides)?.as_ref(), premises);
+        cases.retain(|case| names.binary_search(&case.name.as_str()).is_ok());
+        Ok(Link {
+            runs: [base, head],
+            crosses_versions: sides[BASE].about.versions != sides[HEAD].about.versions,
+            timings: timings.filter(|_| head == base + 1),
+            cases,
+        })
+    };
+    names.into_par_iter().map(link).collect()
+}

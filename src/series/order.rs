@@ -1,0 +1,106 @@
+//! Chooses the runs that can be compared, and puts them in order.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use chrono::{DateTime, FixedOffset};
+
+use crate::compare::did_you_mean;
+use crate::model::{Fact, Map, Run};
+
+pub struct Sequence {
+    /// Oldest first.
+    pub runs: Vec<Run>,
+    pub left_out: Vec<LeftOut>,
+    pub is_by_date: bool,
+}
+
+pub struct LeftOut {
+    pub name: String,
+    pub reason: String,
+    /// It may be newer than every run that could be used.
+    pub may_be_newest: bool,
+}
+
+/// What steps call a run.
+pub fn name_of(run: &Run) -> &str {
+    run.fact(Fact::COMMIT).unwrap_or(&run.about.label)
+}
+
+pub fn date_of(run: &Run) -> Option<DateTime<FixedOffset>> {
+    run.fact(Fact::DATE)?.parse().ok()
+}
+
+impl Sequence {
+    pub fn new(loaded: Vec<(PathBuf, Result<Run>)>) -> Self {
+        let counted = || loaded.iter().flat_map(|(_, run)| run).filter(|run| has_counts(run));
+        let mut kinds: Map<String, usize> = Map::default();
+        counted().for_each(|run| *kinds.entry(run.about.kind.clone()).or_default() += 1);
+        let kind = kinds.into_iter().rev().max_by_key(|&(_, runs)| runs).map(|(kind, _)| kind);
+        let has_suites = counted().filter(|run| !run.is_sums()).nth(1).is_some();
+        let fault = |run: &Run| match run {
+            _ if !has_counts(run) => Some("it holds timings, but no counts".to_owned()),
+            _ if Some(&run.about.kind) != kind.as_ref() => {
+                Some(format!("it is a {} run", run.about.kind))
+            }
+            _ if has_suites && run.is_sums() => Some("it holds only a total".to_owned()),
+            _ => None,
+        };
+
+        let (mut runs, mut left_out) = (Vec::new(), Vec::new());
+        for (path, run) in loaded {
+            let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+            let (reason, date) = match run {
+                Err(error) => (error.to_string(), None),
+                Ok(run) if let Some(reason) = fault(&run) => (reason, date_of(&run)),
+                Ok(run) => {
+                    runs.push((run, name));
+                    continue;
+                }
+            };
+            left_out.push((LeftOut { name, reason, may_be_newest: false }, date, runs.len()));
+        }
+        let dates: Option<Vec<_>> = runs.iter().map(|(run, _)| date_of(run)).collect();
+        if dates.is_some() {
+            runs.sort_by_cached_key(|(run, _)| date_of(run));
+        }
+        let newest = dates.as_ref().and_then(|dates| dates.iter().max().copied());
+        let placed = |(own, date, runs_before): (LeftOut, Option<_>, usize)| LeftOut {
+            may_be_newest: date
+                .zip(newest)
+                .map_or(runs_before == runs.len(), |(own, newest)| own > newest),
+            ..own
+        };
+        let left_out = left_out.into_iter().map(placed).collect();
+        Self { runs: told_apart(runs), left_out, is_by_date: dates.is_some() }
+    }
+
+    /// Keeps only the `wanted` benchmarks, if there are any. A run need not have them all.
+    pub fn narrowed(mut self, wanted: &[String]) -> Result<Self> {
+        let names: BTreeSet<&str> = self.runs.iter().flat_map(Run::names).collect();
+        if let Some(name) = wanted.iter().find(|&name| !names.contains(name.as_str())) {
+            bail!("no run has a benchmark `{name}`{}", did_you_mean(name, names));
+        }
+        let is_kept = |name: &str| wanted.is_empty() || wanted.iter().any(|own| own == name);
+        self.runs = self.runs.into_iter().map(|run| run.narrowed(is_kept)).collect();
+        Ok(self)
+    }
+}
+
+fn has_counts(run: &Run) -> bool {
+    !run.benchmarks().is_empty()
+}
+
+/// Runs that share a label, such as `main`, go by their commits or else by their files' names.
+fn told_apart(runs: Vec<(Run, String)>) -> Vec<Run> {
+    let mut uses: Map<String, usize> = Map::default();
+    runs.iter().for_each(|(run, _)| *uses.entry(run.about.label.clone()).or_default() += 1);
+    let relabelled = |(mut run, file): (Run, String)| {
+        if uses[&run.about.label] > 1 {
+            run.about.label = run.fact(Fact::COMMIT).map_or(file, str::to_owned);
+        }
+        run
+    };
+    runs.into_iter().map(relabelled).collect()
+}

@@ -1,0 +1,147 @@
+//! Compares in full the few pairs of runs that need it: those of steps, and the newest.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::order::LeftOut;
+use super::steps::{Move, Step};
+use crate::judge::{
+    self, Breach, Condition, Finding, GateOutcome, OpenRule, Premises, Rule, Time, Verdict,
+};
+use crate::library::Library;
+use crate::model::{Effect, HEAD, Run, Text, text};
+use crate::pipeline::{self, Request, align};
+
+const MOST_NAMED: usize = 30;
+
+pub struct Review<'a> {
+    pub library: &'a Library,
+    pub runs: &'a [Run],
+    pub premises: Premises<'a>,
+}
+
+impl Review<'_> {
+    fn newest(&self) -> usize {
+        self.runs.len() - 1
+    }
+
+    fn decide(&self, places: [usize; 2]) -> Result<Verdict> {
+        let study = align(self.library, &places.map(|at| &self.runs[at]))?;
+        Ok(judge::decide(study.as_ref(), self.premises))
+    }
+
+    /// Adds the steps that only findings show, and gives each major step its times and reasons.
+    pub fn complete(&self, mut steps: Vec<Step>) -> Result<Vec<Step>> {
+        // Sums dilute every measure, and the newest run must get all that a gate would give it.
+        for head in (1..=self.newest()).filter(|&at| at == self.newest() || self.runs[at].is_sums())
+        {
+            let is_new = |new: &Step| {
+                let mut others = steps.iter().filter(|own| own.runs == new.runs && !own.is_minor);
+                others.all(|own| new.effect < own.effect)
+            };
+            let new = self.step_of_findings(head)?.filter(is_new);
+            steps.extend(new);
+        }
+        steps.sort_by_key(|step| step.runs[HEAD]);
+        steps.par_iter_mut().filter(|step| !step.is_minor).try_for_each(|step| {
+            let names = step.benchmarks();
+            let runs =
+                step.runs.map(|at| self.runs[at].clone().narrowed(|name| names.contains(&name)));
+            let verdict =
+                judge::decide(align(self.library, &runs.each_ref())?.as_ref(), self.premises);
+            explain(step, &verdict);
+            anyhow::Ok(())
+        })?;
+        Ok(steps)
+    }
+
+    /// Such a step must also show when either of its runs is replaced by its other neighbour.
+    fn step_of_findings(&self, head: usize) -> Result<Option<Step>> {
+        let runs = [head - 1, head];
+        let verdict = self.decide(runs)?;
+        let is_unmoved = |name: &String| {
+            verdict.benchmark(name).is_none_or(|own| own.moved_measures().next().is_none())
+        };
+        let mut findings: Vec<&Finding> = verdict.findings.all().collect();
+        findings
+            .retain(|own| own.effect != Effect::Neutral && own.benchmarks.iter().all(is_unmoved));
+        let earlier = head.checked_sub(2).map(|base| [base, head]);
+        for wider in
+            earlier.into_iter().chain((head < self.newest()).then_some([head - 1, head + 1]))
+        {
+            if !findings.is_empty() {
+                let others = self.decide(wider)?.findings;
+                findings.retain(|own| {
+                    others.all().any(|other| other.title == own.title && other.effect == own.effect)
+                });
+            }
+        }
+        let step = |finding: &&Finding| {
+            let names = match finding.benchmarks.as_slice() {
+                [] => verdict.names(|own| own.effect.is_some()),
+                names => names.iter().map(String::as_str).collect(),
+            };
+            let unmeasured = |name: &str| Move { benchmark: name.to_owned(), ..Move::default() };
+            Step {
+                runs,
+                effect: finding.effect,
+                is_minor: false,
+                is_unconfirmed: head == self.newest(),
+                moves: names.into_iter().map(unmeasured).collect(),
+                findings: Vec::new(),
+            }
+        };
+        Ok(findings.iter().min_by_key(|finding| finding.effect).map(step))
+    }
+
+    /// `regression` fires for a step, and any other rule as it would for the two newest runs.
+    pub fn gates(
+        &self,
+        rules: &[Rule],
+        steps: &[Step],
+        left_out: &[LeftOut],
+    ) -> Result<GateOutcome> {
+        if rules.is_empty() {
+            return Ok(GateOutcome::default());
+        }
+        let (own, others): (Vec<Rule>, Vec<Rule>) =
+            rules.iter().cloned().partition(|rule| matches!(rule.condition, Condition::Regression));
+        let study =
+            align(self.library, &[&self.runs[self.newest() - 1], &self.runs[self.newest()]])?;
+        let request = Request { rules: &others, premises: self.premises, ..Request::default() };
+        let report = pipeline::report(study.as_ref(), request)?;
+        let mut gates = GateOutcome { rules: rules.len(), ..report.gates };
+
+        let is_new = |step: &&Step| {
+            step.runs[HEAD] == self.newest() && step.effect == Effect::Worse && !step.is_minor
+        };
+        let worse: Vec<&str> = steps.iter().filter(is_new).flat_map(Step::benchmarks).collect();
+        let doubts: Vec<Text> = report.verdict.doubts.into_iter().map(|doubt| doubt.text).collect();
+        for Rule { text: rule, .. } in own {
+            if !worse.is_empty() {
+                let text = text!("The newest run is worse in ", Text::names(&worse, MOST_NAMED));
+                gates.breaches.push(Breach { rule, key: None, text });
+            } else if !doubts.is_empty() {
+                gates.undecided.push(OpenRule { rule, reasons: doubts.clone() });
+            }
+        }
+        if let Some(lost) = left_out.iter().find(|own| own.may_be_newest) {
+            let why =
+                text!("The newest run, ", Text::code(&lost.name), ", was left out. Run it again.");
+            let open =
+                |rule: &Rule| OpenRule { rule: rule.text.clone(), reasons: vec![why.clone()] };
+            gates.undecided = rules.iter().map(open).collect();
+        }
+        Ok(gates)
+    }
+}
+
+fn explain(step: &mut Step, verdict: &Verdict) {
+    for own in &mut step.moves {
+        let size = |time: &Time| (time.is_significant, time.ratio().ln().abs());
+        let times = verdict.timings.iter().flat_map(|timings| timings.of(&own.benchmark));
+        own.time = times.reduce(|a, b| if size(b) > size(a) { b } else { a }).cloned();
+    }
+    let is_its_own = |own: &&Finding| [own.effect, Effect::Mixed].contains(&step.effect);
+    step.findings = verdict.findings.all().filter(is_its_own).cloned().collect();
+}

@@ -1,0 +1,161 @@
+//! The lasting changes in a series, gathered by the run that brought them.
+
+use std::collections::BTreeMap;
+
+use super::track::{Line, Track};
+use crate::judge::{BenchmarkVerdict, Direction, Finding, Gauge, Measured, Time};
+use crate::model::{BASE, Effect, HEAD};
+
+/// A step under this ratio is minor.
+const LEAST_MAJOR_RATIO: f64 = 1.02;
+/// A step is undone once no later run keeps this share of it.
+const UNDONE_SHARE: f64 = 0.25;
+
+/// The benchmarks that changed one way between two runs.
+pub struct Step {
+    /// Places in the series.
+    pub runs: [usize; 2],
+    pub effect: Effect,
+    pub is_minor: bool,
+    /// Only the newest run shows it, so it may be a spike.
+    pub is_unconfirmed: bool,
+    /// The most affected first.
+    pub moves: Vec<Move>,
+    /// Why, as far as the counters tell.
+    pub findings: Vec<Finding>,
+}
+
+/// One benchmark in a step.
+#[derive(Default)]
+pub struct Move {
+    pub benchmark: String,
+    pub shifts: Vec<Shift>,
+    /// The run from which on it is back.
+    pub undone_by: Option<usize>,
+    /// The timing of the benchmark that changed most.
+    pub time: Option<Time>,
+    /// For its size, in the gauges' common currency.
+    pub weight: f64,
+}
+
+/// One gauge of a move.
+#[derive(Clone, Copy)]
+pub struct Shift {
+    pub gauge: &'static Gauge,
+    pub values: [f64; 2],
+}
+
+impl Step {
+    /// The run by which all of it was undone.
+    pub fn undone_by(&self) -> Option<usize> {
+        self.moves.iter().map(|own| own.undone_by).reduce(|a, b| Some(a?.max(b?)))?
+    }
+
+    pub fn benchmarks(&self) -> Vec<&str> {
+        self.moves.iter().map(|own| own.benchmark.as_str()).collect()
+    }
+
+    /// Whether some time moved as the counts did. `None` without timings.
+    pub fn has_time_followed(&self) -> Option<bool> {
+        let times = self.moves.iter().flat_map(|own| &own.time);
+        let follows = |time: &Time| {
+            time.is_significant
+                && [Direction::LowerIsBetter.effect(time.values), Effect::Mixed]
+                    .contains(&self.effect)
+        };
+        times.map(follows).reduce(|a, b| a || b)
+    }
+}
+
+/// The later run and the earlier, the effect, whether it is minor, and whether versions differ.
+type Place = ([usize; 2], Effect, bool, bool);
+
+/// Oldest first. `newest` is the place of the series' last run.
+pub fn steps(tracks: &[Track], newest: usize) -> Vec<Step> {
+    let mut moves: BTreeMap<Place, Vec<Move>> = BTreeMap::new();
+    for track in tracks {
+        for (at, hop) in track.hops.iter().enumerate() {
+            let found = find(track, at, false).or_else(|| find(track, at, true));
+            if let Some((effect, is_minor, own)) = found {
+                let runs = [track.runs[at + 1], track.runs[at]];
+                moves.entry((runs, effect, is_minor, hop.crosses_versions)).or_default().push(own);
+            }
+        }
+    }
+    let step = |(([head, base], effect, is_minor, is_release), mut moves): (Place, Vec<Move>)| {
+        moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let is_unconfirmed = head == newest && !is_release;
+        Step { runs: [base, head], effect, is_minor, is_unconfirmed, moves, findings: Vec::new() }
+    };
+    moves.into_iter().map(step).collect()
+}
+
+/// The lasting change of one benchmark on its hop `at`.
+fn find(track: &Track, at: usize, is_minor: bool) -> Option<(Effect, bool, Move)> {
+    let verdict = &track.hops[at].verdict;
+    let shifted = |line: &Line| {
+        let values = lasting_values(track, line, at, is_minor)?;
+        let is_large =
+            values[BASE].max(values[HEAD]) >= LEAST_MAJOR_RATIO * values[BASE].min(values[HEAD]);
+        let effect = Some(Direction::LowerIsBetter.effect(values));
+        (is_minor || is_large).then_some(Measured {
+            gauge: line.gauge,
+            values,
+            effect,
+            is_unusual: true,
+        })
+    };
+    let lasting = BenchmarkVerdict {
+        measures: track.lines.iter().filter_map(shifted).collect(),
+        ..BenchmarkVerdict::one_sided("", verdict.workload.clone())
+    };
+    let effect = Some(lasting.net_effect()).filter(|&effect| effect != Effect::Neutral)?;
+    let leading = lasting
+        .measures
+        .iter()
+        .filter(|own| [own.effect, Some(Effect::Mixed)].contains(&Some(effect)));
+    let undone = leading.map(|own| undone_by(track, track.line(own.gauge)?, at));
+    let own = Move {
+        benchmark: track.name.clone(),
+        shifts: lasting
+            .measures
+            .iter()
+            .map(|own| Shift { gauge: own.gauge, values: own.values })
+            .collect(),
+        undone_by: undone.reduce(|a, b| Some(a?.max(b?))).flatten(),
+        time: None,
+        weight: (lasting.cost(Effect::Worse) + lasting.cost(Effect::Better)) / verdict.size(),
+    };
+    Some((effect, is_minor, own))
+}
+
+/// A gauge before and after hop `at`, if the judge saw it move and it stayed so.
+fn lasting_values(track: &Track, line: &Line, at: usize, is_minor: bool) -> Option<[f64; 2]> {
+    let lasting = [line.lasting[at], line.lasting[at + 1]];
+    let change = lasting[HEAD] - lasting[BASE];
+    let seen = |at: usize| {
+        let measure = track.hops[at].measure(line.gauge)?;
+        let own = line.levels[at + 1] - line.levels[at];
+        let has_moved = measure.has_moved() || (is_minor && measure.is_unusual);
+        (has_moved && change / own > 0.0).then_some((measure.values, change / own))
+    };
+    let follows_spike = line.lasting[at] != line.levels[at];
+    match seen(at) {
+        // The judge's own figures are those that a comparison of the two runs shows.
+        Some((values, 0.9..=1.1)) => Some(values),
+        Some((_, 0.5..)) => Some(lasting),
+        _ if follows_spike && matches!(seen(at - 1), Some((_, 0.2..))) && !is_minor => {
+            Some(lasting)
+        }
+        _ => None,
+    }
+}
+
+fn undone_by(track: &Track, line: &Line, at: usize) -> Option<usize> {
+    let (before, after) = (line.lasting[at], line.lasting[at + 1]);
+    let last_kept = line
+        .lasting
+        .iter()
+        .rposition(|level| (level - before) / (after - before) >= UNDONE_SHARE)?;
+    track.runs.get(last_kept + 1).copied()
+}

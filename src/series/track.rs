@@ -1,0 +1,126 @@
+//! One benchmark over a series, in the terms of its first run.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::links::Link;
+use crate::judge::{BenchmarkVerdict, Gauge, Habits, Measured, Workload};
+use crate::model::{BASE, HEAD};
+
+/// A jump is a spike if the next run keeps less than this share of it.
+const LASTING_SHARE: f64 = 0.5;
+
+pub struct Track {
+    pub name: String,
+    /// The places of the runs that have it.
+    pub runs: Vec<usize>,
+    /// One for each run but the first.
+    pub hops: Vec<Hop>,
+    pub lines: Vec<Line>,
+}
+
+/// The way from one of a benchmark's runs to its next.
+pub struct Hop {
+    pub verdict: BenchmarkVerdict,
+    pub crosses_versions: bool,
+}
+
+/// One gauge in each run of a track.
+pub struct Line {
+    pub gauge: &'static Gauge,
+    /// Per process. A change of loop count does not move them.
+    pub levels: Vec<f64>,
+    /// The same without spikes.
+    pub lasting: Vec<f64>,
+}
+
+/// By name.
+pub fn tracks(links: &[Link], habits: &Habits) -> Vec<Track> {
+    let mut tracks: BTreeMap<String, Track> = BTreeMap::new();
+    let verdicts: Vec<_> = links.par_iter().map(|link| link.judge(habits)).collect();
+    for (link, verdicts) in links.iter().zip(verdicts) {
+        for verdict in verdicts {
+            let track = tracks.entry(verdict.name.clone()).or_insert_with_key(|name| Track {
+                name: name.clone(),
+                runs: vec![link.runs[BASE]],
+                hops: Vec::new(),
+                lines: Vec::new(),
+            });
+            track.runs.push(link.runs[HEAD]);
+            track.hops.push(Hop { verdict, crosses_versions: link.crosses_versions });
+        }
+    }
+    tracks.into_par_iter().map(|(_, track)| track.with_lines()).collect()
+}
+
+impl Hop {
+    pub fn measure(&self, gauge: &Gauge) -> Option<&Measured> {
+        self.verdict.measures.iter().find(|own| own.gauge.name == gauge.name)
+    }
+
+    /// Whether its sides did the same work, or have been scaled to it.
+    pub fn is_comparable(&self) -> bool {
+        let workload = &self.verdict.workload;
+        workload.loops().is_some() || matches!(workload, Workload::Erratic | Workload::Unstable)
+    }
+}
+
+impl Track {
+    fn with_lines(mut self) -> Self {
+        for measure in self.hops.iter().flat_map(|hop| &hop.verdict.measures) {
+            if self.lines.iter().all(|line| line.gauge.name != measure.gauge.name) {
+                let levels = self.levels(measure.gauge, measure.values[BASE]);
+                let lasting = self.without_spikes(&levels);
+                self.lines.push(Line { gauge: measure.gauge, levels, lasting });
+            }
+        }
+        self
+    }
+
+    pub fn line(&self, gauge: &Gauge) -> Option<&Line> {
+        self.lines.iter().find(|line| line.gauge.name == gauge.name)
+    }
+
+    fn levels(&self, gauge: &Gauge, first: f64) -> Vec<f64> {
+        let mut levels = vec![first];
+        // The counts as they were measured, two runs back.
+        let mut earlier: Option<f64> = None;
+        for (at, hop) in self.hops.iter().enumerate() {
+            let Some(&Measured { values: [base, head], .. }) = hop.measure(gauge) else {
+                levels.push(levels[at]);
+                earlier = None;
+                continue;
+            };
+            let measured = head * hop.verdict.workload.loops().unwrap_or(1.0);
+            let carried = |level: f64, from: f64, to: f64| {
+                if level * from > 0.0 { level / from * to } else { to }
+            };
+            levels.push(match earlier.replace(base) {
+                // The way out and the way back may have been judged differently.
+                Some(earlier)
+                    if hop.is_comparable() != self.hops[at - 1].is_comparable()
+                        && (measured - earlier).abs() < 0.1 * (base - earlier).abs() =>
+                {
+                    carried(levels[at - 1], earlier, measured)
+                }
+                _ if hop.is_comparable() => carried(levels[at], base, head),
+                _ => levels[at],
+            });
+        }
+        levels
+    }
+
+    fn without_spikes(&self, levels: &[f64]) -> Vec<f64> {
+        let mut lasting = levels.to_vec();
+        for at in 1..levels.len() - 1 {
+            // What one release did stands, whatever the next does.
+            let is_release = self.hops[at - 1].crosses_versions && self.hops[at].crosses_versions;
+            let [jump, kept] = [levels[at], levels[at + 1]].map(|level| level - lasting[at - 1]);
+            if kept / jump < LASTING_SHARE && !is_release {
+                lasting[at] = lasting[at - 1];
+            }
+        }
+        lasting
+    }
+}

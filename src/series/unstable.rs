@@ -1,0 +1,36 @@
+//! The benchmarks that move by themselves.
+
+use super::track::{Line, Track};
+use crate::judge::{Gauge, Habits, Nature};
+
+/// A gauge that swings less than this leaves its benchmark stable.
+const LEAST_SWING: f64 = 0.02;
+/// So does a swing that is a smaller share of its work than this.
+const LEAST_SHARE_OF_WORK: f64 = 0.001;
+
+pub struct Unstable {
+    pub benchmark: String,
+    pub loop_changes: usize,
+    /// The gauge that goes back and forth most, and how far.
+    pub swing: Option<(&'static Gauge, f64)>,
+}
+
+impl Unstable {
+    pub fn of(track: &Track, habits: &Habits) -> Option<Self> {
+        let habit = habits.benchmarks.get(&track.name)?;
+        let swing = |line: &Line| {
+            let swing = habit.noise(line.gauge)?.swing;
+            let matters = line.gauge.nature != Nature::Jumpy
+                && swing >= LEAST_SWING
+                && swing * line.levels[0] >= LEAST_SHARE_OF_WORK * track.lines[0].levels[0];
+            matters.then_some((line.gauge, swing))
+        };
+        let swing = track.lines.iter().filter_map(swing).max_by(|a, b| a.1.total_cmp(&b.1));
+        let loop_changes = if habit.has_unsteady_loops() { habit.loop_changes.len() } else { 0 };
+        (swing.is_some() || loop_changes > 0).then(|| Self {
+            benchmark: track.name.clone(),
+            loop_changes,
+            swing,
+        })
+    }
+}

@@ -1,0 +1,240 @@
+//! `history` and `--history`, on series that are made of real dumps.
+
+use serde_json::{Value, json};
+
+use crate::browser;
+use crate::dumps::*;
+use crate::support::*;
+
+const BENCHMARKS: [&str; 2] = ["chaos", "nbody"];
+const ALLOCATIONS: &str = "Object allocations";
+
+/// A result folder for each factor, by which `chaos` calls the allocator more.
+///
+/// Their names sort the other way round, and so would their dates as text.
+fn nights(scratch: &Scratch, factors: &[f64]) -> Vec<String> {
+    let night = |(at, &factor): (usize, &f64)| {
+        let zone = if at % 2 == 0 { "23:00:00+12:00" } else { "01:00:00-12:00" };
+        let metadata = json!({"commit_id": commit(at), "commit_date": format!("2026-03-{:02}T{zone}", at / 2 + 1)});
+        for name in BENCHMARKS {
+            let factor = 10.0 * if name == "chaos" { factor } else { 1.0 };
+            let text = multiplied(&dump(V3_13, name), factor, |key| key == ALLOCATIONS);
+            let mut sums: serde_json::Map<_, _> =
+                lines(&text).map(|(key, count)| (key.to_owned(), count.into())).collect();
+            sums.extend([("__nfiles__".into(), 1.into()), ("metadata".into(), metadata.clone())]);
+            scratch.write(
+                &format!("nights/{}/x-pystats-{name}.json", 99 - at),
+                format!("{:#}", Value::from(sums)),
+            );
+        }
+        scratch.path(&format!("nights/{}", 99 - at))
+    };
+    factors.iter().enumerate().map(night).collect()
+}
+
+fn commit(at: usize) -> String {
+    format!("abcde{at:02}")
+}
+
+fn history(factors: &[f64]) -> Value {
+    let scratch = Scratch::new();
+    nights(&scratch, factors);
+    json(&["history", &scratch.path("nights")])
+}
+
+/// The later commit and the effect of each entry.
+fn places(report: &Value, name: &str) -> Vec<(usize, String)> {
+    let place = |step: &Value| {
+        assert_eq!(step["benchmarks"], json!(["chaos"]));
+        (
+            step["head"].as_str().unwrap()[5..].parse().unwrap(),
+            step["effect"].as_str().unwrap().to_owned(),
+        )
+    };
+    list(report, name).iter().map(place).collect()
+}
+
+fn worse(at: usize) -> (usize, String) {
+    (at, "worse".to_owned())
+}
+
+#[test]
+fn a_step_is_found_at_its_night_in_whatever_order_the_runs_are_given() {
+    let scratch = Scratch::new();
+    let nights = nights(&scratch, &[1.0, 1.0, 1.0, 1.25, 1.25]);
+    let report = json(&["history", &nights[3], &nights[0], &nights[4], &nights[2], &nights[1]]);
+    assert_eq!(report, json(&["history", &scratch.path("nights")]));
+    let commits: Vec<_> = list(&report, "runs").iter().map(|run| run["commit"].clone()).collect();
+    assert_eq!(commits, (0..5).map(commit).collect::<Vec<_>>());
+    assert_eq!(places(&report, "steps"), [worse(3)]);
+    let step = &report["steps"][0];
+    assert_eq!((&step["base"], &step["confirmed"]), (&json!(commit(2)), &json!(true)));
+    let ratio = step["by_benchmark"][0]["measures"]["allocator_calls"]["ratio"].as_f64().unwrap();
+    assert!((ratio - 1.25).abs() < 1e-4);
+    assert_eq!(
+        step["bisect"],
+        "pystats-diff bisect abcde02 abcde03 --checkout . --pyperformance=chaos"
+    );
+}
+
+#[test]
+fn an_archive_of_runs_is_read_as_their_folder_is() {
+    let scratch = Scratch::new();
+    nights(&scratch, &[1.0, 1.0, 1.25]);
+    let mut archive = tar::Builder::new(Vec::new());
+    archive.append_dir_all("results/2026", scratch.path("nights")).unwrap();
+    let archive = scratch.write("all.tar", archive.into_inner().unwrap());
+    assert_eq!(stdout(&["history", &archive]), stdout(&["history", &scratch.path("nights")]));
+}
+
+#[test]
+fn a_spike_is_passed_over_and_does_not_move_the_step_after_it() {
+    assert_eq!(places(&history(&[1.0, 1.0, 1.4, 1.0, 1.0]), "steps"), []);
+    assert_eq!(places(&history(&[1.0, 1.0, 1.0, 0.7, 1.0]), "steps"), []);
+    assert_eq!(places(&history(&[1.0, 1.0, 1.4, 1.0, 1.4, 1.4, 1.4]), "steps"), [worse(4)]);
+}
+
+#[test]
+fn a_step_that_was_undone_no_longer_stands() {
+    let scratch = Scratch::new();
+    nights(&scratch, &[1.0, 1.0, 1.3, 1.3, 1.3, 1.0, 1.0]);
+    let report = json(&["history", &scratch.path("nights")]);
+    assert_eq!(places(&report, "steps"), [worse(2), (5, "better".to_owned())]);
+    assert_eq!(report["steps"][0]["undone_by"], commit(5));
+    assert_contains(
+        &stdout(&["history", &scratch.path("nights")]),
+        "No confirmed regression stands.",
+    );
+}
+
+#[test]
+fn an_exact_series_shows_a_small_step_and_lists_a_smaller_one_apart() {
+    let report = history(&[1.0, 1.0, 1.0, 1.04, 1.04, 1.04, 1.04, 1.055, 1.055, 1.055]);
+    assert_eq!(places(&report, "steps"), [worse(3)]);
+    assert_eq!(places(&report, "minor_steps"), [worse(7)]);
+}
+
+#[test]
+fn slow_creep_is_found_and_is_no_step() {
+    let report = history(&(0..20).map(|night| 1.0 + 0.006 * f64::from(night)).collect::<Vec<_>>());
+    assert_eq!(places(&report, "steps"), []);
+    assert_eq!(places(&report, "creep"), [worse(19)]);
+    assert_eq!(report["creep"][0]["base"], commit(0));
+}
+
+#[test]
+fn a_benchmark_that_flips_is_listed_once_as_unstable() {
+    let report = history(&[1.0, 1.2, 1.2, 1.0, 1.0, 1.2, 1.2, 1.2, 1.0, 1.0, 1.2, 1.2]);
+    assert_eq!((places(&report, "steps"), &report["unstable"]), (vec![], &json!(["chaos"])));
+}
+
+#[test]
+fn broken_nights_are_named_and_a_step_across_them_is_still_found() {
+    let scratch = Scratch::new();
+    let nights = nights(&scratch, &[1.0, 1.0, 1.0, 1.0, 1.0, 1.3, 1.3]);
+    let file = |at: usize, name: &str| format!("{}/x-pystats{name}.json", nights[at]);
+    std::fs::rename(file(2, "-chaos"), file(2, "")).unwrap();
+    std::fs::remove_file(file(2, "-nbody")).unwrap();
+    for path in [file(3, "-chaos"), file(3, "-nbody"), file(4, "-chaos")] {
+        std::fs::write(path, "{\"Frames pushed\": 1").unwrap();
+    }
+    let report = json(&["history", &scratch.path("nights")]);
+    assert_eq!(places(&report, "steps"), [worse(5)]);
+    assert_eq!(report["steps"][0]["base"], commit(1));
+    let digest = stdout(&["history", &scratch.path("nights")]);
+    for part in [
+        "Left out `97`: it holds only a total",
+        "Left out `96`",
+        "left out 1 bad file: `x-pystats-chaos.json`",
+    ] {
+        assert_contains(&digest, part);
+    }
+}
+
+#[test]
+fn the_gate_fires_only_for_the_newest_run_and_never_passes_without_it() {
+    let status = |factors: &[f64], spoil: &dyn Fn(&str)| {
+        let scratch = Scratch::new();
+        let nights = nights(&scratch, factors);
+        spoil(nights.last().unwrap());
+        gate_status(
+            &[&["history"], &nights.iter().map(String::as_str).collect::<Vec<_>>()[..]].concat(),
+        )
+    };
+    assert_eq!(status(&[1.0, 1.0, 1.0, 1.3], &|_| ()), 1);
+    assert_eq!(status(&[1.0, 1.0, 1.3, 1.3], &|_| ()), 0);
+    assert_eq!(status(&[1.0, 1.0, 0.7, 1.0], &|_| ()), 0);
+    let remove = |night: &str, name: &str| {
+        std::fs::remove_file(format!("{night}/x-pystats-{name}.json")).unwrap()
+    };
+    assert_eq!(status(&[1.0; 4], &|night| remove(night, "chaos")), 2);
+    assert_eq!(
+        status(&[1.0; 4], &|night| BENCHMARKS.into_iter().for_each(|name| remove(night, name))),
+        2
+    );
+    assert_contains(
+        history(&[1.0, 1.0, 1.3])["steps"][0]["message"].as_str().unwrap(),
+        "Not yet confirmed.",
+    );
+}
+
+#[test]
+fn a_few_releases_get_a_column_each() {
+    let digest = stdout(&["history", V3_13, V3_14, "--assume-same-workload"]);
+    assert_contains(&digest, "| Measure | 3.13.5 | 3.14.7 |");
+    let [old, new] = [V3_13, V3_14].map(|set| printed_sums(set)[ALLOCATIONS] as f64);
+    assert_contains(&digest, &format!("(−{:.0}%) |\n| Increfs", (1.0 - new / old) * 100.0));
+}
+
+#[test]
+fn earlier_runs_lower_or_raise_the_floor_of_a_comparison() {
+    let verdict = |factors: &[f64], with_history: bool| {
+        let scratch = Scratch::new();
+        let nights = nights(&scratch, factors);
+        let [.., base, head] = nights.as_slice() else { unreachable!() };
+        let all = scratch.path("nights");
+        let report = json(
+            &[&[base.as_str(), head], &["--history", &all][..2 * usize::from(with_history)]]
+                .concat(),
+        );
+        judged(&report, "chaos").join(" ")
+    };
+    let exact = [1.0, 1.0, 1.0, 1.0, 1.03];
+    assert_eq!([verdict(&exact, false), verdict(&exact, true)], ["same none", "same worse"]);
+    let noisy = [1.0, 1.12, 0.97, 1.1, 1.0, 1.08];
+    assert_eq!([verdict(&noisy, false), verdict(&noisy, true)], ["same worse", "unstable unknown"]);
+}
+
+#[test]
+fn csv_has_a_row_for_each_measure_and_no_formula() {
+    let scratch = Scratch::new();
+    let inputs = [("=a", 1.0), ("@b", 2.0)].map(|(name, factor)| {
+        for benchmark in BENCHMARKS {
+            let text = multiplied(&dump(V3_13, benchmark), factor, |key| {
+                key == ALLOCATIONS && benchmark == "chaos"
+            });
+            scratch.write(&format!("{name}/{benchmark}/0.txt"), text);
+        }
+        scratch.path(name)
+    });
+    let csv = stdout(&["history", &inputs[0], &inputs[1], "--format", "csv"]);
+    let count = lines(&dump(V3_13, "chaos")).find(|(key, _)| *key == ALLOCATIONS).unwrap().1;
+    let row =
+        format!("step,'=a,'@b,,worse,chaos,allocator_calls,{count}.0,{}.0,2.0,,false,", 2 * count);
+    assert_eq!(csv.lines().skip(1).collect::<Vec<_>>(), [row]);
+}
+
+#[test]
+#[ignore = "needs a browser in PYSTATS_BROWSER"]
+fn in_a_browser_a_step_is_shown_to_the_keyboard_and_the_page_fits_a_phone() {
+    let scratch = Scratch::new();
+    nights(&scratch, &[1.0, 1.0, 1.3, 1.3]);
+    let page = stdout(&["history", &scratch.path("nights"), "--format", "html"]);
+    let script = "
+        const mark = page.querySelector('.mark'), tip = mark.querySelector('.tip');
+        const opacity = () => view.getComputedStyle(tip).opacity, before = opacity();
+        mark.focus();
+        return [before, opacity(), mark.tabIndex, tip.textContent, page.documentElement.scrollWidth <= 360];";
+    let tip = "worse abcde01 → abcde02 (2026-03-02): allocator calls +30%.";
+    assert_eq!(browser::ask(&page, 360, script), json!(["0", "1", 0, tip, true]));
+}
