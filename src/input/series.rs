@@ -25,23 +25,35 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
     if !is_wrapper && (has_one_place || !(is_series || holds_several(&found.pieces))) {
         return runs.push((path, found));
     }
-    let place_of = |source: &Source, commit: Option<&str>| match (source.first_step(), commit) {
-        ((folder, true), _) => Place::Folder(folder),
-        // Commits are abbreviated to different lengths.
-        (_, Some(commit)) => Place::Files(commit.chars().take(7).collect()),
-        ((file, false), None) => {
-            Place::Files(file.split("-pystats").next().unwrap_or(&file).to_owned())
-        }
+    let place_of = |source: &Source| match source.first_step() {
+        (folder, true) => Place::Folder(folder),
+        (file, false) => Place::Files(file.split("-pystats").next().unwrap_or(&file).to_owned()),
     };
     let mut parts: BTreeMap<Place, Found> = BTreeMap::new();
-    for piece in found.pieces {
-        let place = place_of(&piece.sources[0], piece.run.fact(Fact::COMMIT));
-        parts.entry(place).or_default().pieces.push(piece);
+    let (timed, counted): (Vec<_>, Vec<_>) = found
+        .pieces
+        .into_iter()
+        .partition(|own| own.scope == Scope::Timings && !own.sources[0].first_step().1);
+    for piece in counted {
+        parts.entry(place_of(&piece.sources[0])).or_default().pieces.push(piece);
+    }
+    for piece in timed {
+        let is_its_run = |own: &Piece| {
+            own.run.fact(Fact::COMMIT).and(piece.run.fact(Fact::COMMIT)).is_some()
+                && !own.run.about.is_other_commit(&piece.run.about)
+        };
+        match parts.values_mut().find(|own| is_its_run(&own.pieces[0])) {
+            Some(own) => own.pieces.push(piece),
+            None => {
+                let stem = piece.sources[0].name().replace(".json", "");
+                parts.entry(Place::Files(stem)).or_default().pieces.push(piece);
+            }
+        }
     }
     for (source, problem) in found.problems {
         // A README beside the runs is no run, but a folder that holds only that is a lost one.
         if !problem.foreign || source.first_step().1 {
-            parts.entry(place_of(&source, None)).or_default().problems.push((source, problem));
+            parts.entry(place_of(&source)).or_default().problems.push((source, problem));
         }
     }
     let name = |own: &Found| {
@@ -68,7 +80,7 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Folder(String),
-    /// Loose files with the same commit or name.
+    /// Loose files whose names start alike.
     Files(String),
 }
 

@@ -18,6 +18,8 @@ const FINEST: f64 = 0.005;
 const FINEST_WAVERING: f64 = 0.01;
 /// A ratio of 1.02. On a branch that many people work on, smaller steps come every few days.
 const FINEST_AMONG_COMMITS: f64 = 1.0 - 1.0 / 1.02;
+/// It takes this many changes in history to rule out that old code repeats more often by chance.
+const FEWEST_AGAINST_A_WOBBLE: usize = 3;
 /// Fewer events a process than this are not remarked on, even if they never varied.
 const LEAST_UNUSUAL: f64 = 1000.0;
 /// More growth than this, of old code alone, shows that a benchmark is not exact after all.
@@ -169,7 +171,11 @@ fn verdict(
         let noise = habit.and_then(|habit| habit.noise(reading.gauge));
         let has_steady_loops = habit.is_some_and(|habit| !habit.has_unsteady_loops());
         let learnt = noise
-            .filter(|_| has_steady_loops && !is_jumpy)
+            .filter(|own| {
+                has_steady_loops
+                    && !is_jumpy
+                    && (!has_wobbled || own.changes >= FEWEST_AGAINST_A_WOBBLE)
+            })
             .map(|noise| learnt_floor(&reading, noise));
         let floor = match workload {
             Workload::Same if is_jumpy && company >= WIDESPREAD => {

@@ -23,6 +23,8 @@ pub struct Habit {
 /// Changes from one run to the next, as fractions of the larger side.
 #[derive(Clone, Copy, Debug)]
 pub struct Noise {
+    /// How many were seen.
+    pub changes: usize,
     /// Three changes in four are no larger.
     pub usual: f64,
     /// It has gone back and forth by this much.

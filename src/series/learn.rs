@@ -89,5 +89,9 @@ fn noise(track: &Track, line: &Line) -> Option<Noise> {
         && large(1.0).min(large(-1.0)) > 0
         && large(1.0) + large(-1.0) >= RETURNS_OF_A_HABIT;
     let swings = habitual.into_iter().chain(small).chain(scatters.then_some(&scatter));
-    Some(Noise { usual: quantile(&mut sizes, 0.75), swing: swings.copied().fold(0.0, f64::max) })
+    Some(Noise {
+        changes: sizes.len(),
+        usual: quantile(&mut sizes, 0.75),
+        swing: swings.copied().fold(0.0, f64::max),
+    })
 }
