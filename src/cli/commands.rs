@@ -10,6 +10,9 @@ use super::status::{Outcome, tell};
 use super::{comment, compare, convert, deduce, explain, gen_printer, history, record, shell};
 use crate::compare::did_you_mean;
 
+/// Examples stand before the flags, since they are what most people look for.
+const HELP: &str = "{about}{after-help}\n\n{usage-heading} {usage}\n\n{all-args}";
+
 const EXAMPLES: &str = "\
 Examples:
   Compare two folders of dumps, JSON files, snapshots or archives:
@@ -27,7 +30,7 @@ Exit status: 0 done, 1 a --fail-on rule fired, 2 error.";
 
 /// Compare two sets of CPython --enable-pystats counters and say what really changed
 #[derive(Debug, Parser)]
-#[command(name = "pystats-diff", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "pystats-diff", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100, help_template = HELP, mut_subcommands(|own| own.help_template(HELP)))]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -57,6 +60,9 @@ pub enum Command {
     /// Write completions for a shell
     Completions(shell::CompletionsArgs),
     /// Write the manual page
+    #[command(
+        after_help = "Examples:\n  pystats-diff man | man -l -\n  pystats-diff man > ~/.local/share/man/man1/pystats-diff.1"
+    )]
     Man,
 }
 

@@ -20,16 +20,16 @@ use crate::pipeline;
 use crate::report::{Report, View};
 
 const AFTER_HELP: &str = "\
-Environment:
-  GITHUB_TOKEN or GH_TOKEN  A token that may write to pull requests
-  GITHUB_API_URL            The API of a GitHub Enterprise Server
-  GITHUB_STEP_SUMMARY       A file to which the full view is added
-
 Examples:
   In a workflow, which knows its pull request:
     pystats-diff comment main/ branch/ --fail-on regression
   From your own machine:
-    GH_TOKEN=$(gh auth token) pystats-diff comment main/ branch/ --repo OWNER/NAME --pr 123";
+    GH_TOKEN=$(gh auth token) pystats-diff comment main/ branch/ --repo OWNER/NAME --pr 123
+
+Environment:
+  GITHUB_TOKEN or GH_TOKEN  A token that may write to pull requests
+  GITHUB_API_URL            The API of a GitHub Enterprise Server
+  GITHUB_STEP_SUMMARY       A file to which the full view is added";
 
 #[derive(Debug, Args)]
 #[command(after_help = AFTER_HELP)]

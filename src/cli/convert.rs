@@ -12,7 +12,7 @@ use crate::library::check_stdin_is_read_once;
 
 #[derive(Debug, Args)]
 #[command(
-    after_help = "Example:\n  pystats-diff convert run-1/ --repeat run-2/ --label main -o main.pystats"
+    after_help = "Examples:\n  pystats-diff convert /tmp/py_stats -o main.pystats\n  pystats-diff convert run-1/ --repeat run-2/ --label main -o main.pystats"
 )]
 pub struct ConvertArgs {
     /// Anything that can be compared; several are added up

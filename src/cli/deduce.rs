@@ -11,8 +11,13 @@ use crate::formats::gimp::{self, DeducedLog, Deduction, Ending};
 use crate::input::unpack::{HEAD_BYTES, open_text, read_head};
 use crate::input::{Problem, Source};
 
+const EXAMPLES: &str = "\
+Examples:
+  pystats-diff deduce < gimp-performance.log > deduced.log
+  pystats-diff deduce gimp-performance.log --min-share 90% -o deduced.log";
+
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  pystats-diff deduce < gimp-performance.log > deduced.log")]
+#[command(after_help = EXAMPLES, mut_args(|arg| arg.hide(false)))]
 pub struct DeduceArgs {
     /// A log as GIMP writes it, or an expanded one [default: standard input]
     #[arg(value_name = "LOG")]

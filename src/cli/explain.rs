@@ -11,8 +11,10 @@ use super::{load, output, present};
 use crate::compare::did_you_mean;
 use crate::document::Block;
 use crate::formats::pystats;
+use crate::judge::Premises;
+use crate::model::HEAD;
 use crate::pipeline::{self, Request};
-use crate::report::drill_down;
+use crate::report::{drill_down, of_benchmark};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +24,7 @@ Examples:
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES, mut_arg("view", |view| view.hide(true)))]
 pub struct ExplainArgs {
-    /// A key, a phrase that CPython prints, or the name of an instruction or uop
+    /// A key, a phrase that CPython prints, or the name of an instruction, a uop, a failure kind or a benchmark
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     key: String,
     /// One run, or a base and a head, in which to show it by benchmark
@@ -40,7 +42,7 @@ pub struct ExplainArgs {
 }
 
 pub fn run(args: &ExplainArgs) -> Result<Outcome> {
-    let term = args.key.trim();
+    let term = &pystats::without_c_name(args.key.trim());
     let paths: Vec<&Path> = args.inputs.iter().map(PathBuf::as_path).collect();
     output::check_outputs(args.output.file(), &paths)?;
     let write = |blocks: Vec<Block>| {
@@ -50,9 +52,8 @@ pub fn run(args: &ExplainArgs) -> Result<Outcome> {
         )?;
         Ok(Outcome::Done)
     };
-    let explanation = pystats::explain(term);
     if paths.is_empty() {
-        let Some(blocks) = explanation else {
+        let Some(blocks) = pystats::explain(term, &[]) else {
             bail!(
                 "`{term}` is no counter or instruction of a known CPython; name the runs that have it{}",
                 did_you_mean(term, pystats::known_terms())
@@ -63,6 +64,15 @@ pub fn run(args: &ExplainArgs) -> Result<Outcome> {
 
     let library = args.read.library();
     let runs = load::sides(&library, &paths, &args.sides, &ExtraArgs::default())?;
+    if runs.iter().any(|run| run.names().contains(&term.as_str())) {
+        let premises = Premises { is_narrowed: true, ..Premises::default() };
+        let request =
+            Request { benchmarks: std::slice::from_ref(term), premises, ..Request::default() };
+        return pipeline::with_report(&library, runs, request, |report| {
+            write(of_benchmark(report))
+        });
+    }
+    let explanation = pystats::explain(term, &runs);
     let request = Request { benchmarks: &args.benchmark, ..Request::default() };
     pipeline::with_report(&library, runs, request, |report| {
         match (explanation, drill_down(report, term)) {
@@ -70,8 +80,8 @@ pub fn run(args: &ExplainArgs) -> Result<Outcome> {
                 let keys =
                     report.comparison.rows().flat_map(|row| [row.key.as_str(), row.key.index()]);
                 bail!(
-                    "`{term}` is no counter or instruction in the input{}",
-                    did_you_mean(term, keys)
+                    "`{term}` is no counter, instruction or benchmark in the input{}",
+                    did_you_mean(term, keys.chain(report.comparison.benchmarks(HEAD)))
                 );
             }
             (explanation, details) => {

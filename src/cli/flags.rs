@@ -1,4 +1,4 @@
-//! The flags that several commands share.
+//! The flags that several commands share. A doc comment on one of these structs would become their help.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::library::Library;
 use crate::pipeline::Request;
 use crate::report::View;
 
-/// How files are read.
+// How files are read.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadArgs {
@@ -32,7 +32,7 @@ impl ReadArgs {
     }
 }
 
-/// What is known about each side beyond its input.
+// What is known about each side beyond its input.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Sides")]
 pub struct SideArgs {
@@ -56,7 +56,7 @@ impl SideArgs {
     }
 }
 
-/// Further runs of each side, and its timings.
+// Further runs of each side, and its timings.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Sides")]
 pub struct ExtraArgs {
@@ -89,7 +89,7 @@ impl ExtraArgs {
     }
 }
 
-/// What is compared, and what fails.
+// What is compared, and what fails.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Judging")]
 pub struct JudgeArgs {
@@ -123,7 +123,7 @@ pub struct FilterArgs {
     pub filter: Vec<Glob>,
 }
 
-/// Which report is written, and where.
+// Which report is written, and where.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Report")]
 pub struct OutputArgs {

@@ -14,7 +14,8 @@ use crate::input::unpack::{open_text, read_head};
 
 #[derive(Debug, Args)]
 #[command(after_help = "\
-Example:
+Examples:
+  pystats-diff gen-printer Include/cpython/pystats.h
   pystats-diff gen-printer Include/cpython/pystats.h -o Python/pystats_printer.h
 
 Include the result in the file that defines print_stats, and call print_all_stats(out, stats) \

@@ -13,7 +13,15 @@ use crate::library::Library;
 use crate::render;
 use crate::series::{History, Sequence};
 
+const EXAMPLES: &str = "\
+Examples:
+  Say what changed when, with charts:
+    pystats-diff history results/ -o history.html
+  Fail a nightly job on a new regression:
+    pystats-diff history results/ --fail-on regression";
+
 #[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
 pub struct HistoryArgs {
     /// Runs, or a folder or an archive of runs; oldest first, unless all have commit dates
     #[arg(value_name = "INPUT", required = true)]

@@ -40,7 +40,7 @@ Examples:
     pystats-diff record -o main.pystats --name nbody -- ./python nbody.py
     pystats-diff record -o main.pystats --name chaos --append -- ./python chaos.py";
 
-/// How a command is run.
+// How a command is run.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Running")]
 struct RunningArgs {

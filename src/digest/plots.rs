@@ -8,10 +8,13 @@ use crate::series::{History, Shift, Track};
 
 const MOST_CURVES: usize = 3;
 
+/// One benchmark's shifts, each with its rank in its step, and the marks on its chart.
+type Moves<'a> = (Vec<(usize, &'a Shift)>, Vec<PlotMark>);
+
 /// Those with a regression first.
 pub fn plots(history: &History) -> Vec<Plot> {
     let position = |run: usize| run as f64 / (history.runs.len() - 1) as f64;
-    let mut moved: Map<&str, (Vec<(usize, &Shift)>, Vec<PlotMark>)> = Map::default();
+    let mut moved: Map<&str, Moves> = Map::default();
     for step in history.steps.iter().filter(|step| !step.is_minor) {
         for own in step.moves.iter().filter(|own| !own.shifts.is_empty()) {
             let time = wording::pace(own).map(|pace| text!("; time ", pace));
@@ -42,7 +45,7 @@ pub fn plots(history: &History) -> Vec<Plot> {
         let run = &history.runs[at];
         wording::day(run).map_or_else(|| Text::code(&run.about.label), |day| day.to_owned().into())
     };
-    let plot = |(name, (mut shifts, marks)): (&str, (Vec<(usize, &Shift)>, Vec<PlotMark>))| {
+    let plot = |(name, (mut shifts, marks)): (&str, Moves)| {
         let track: &Track = history.tracks.iter().find(|track| track.name == name)?;
         // Each step's first gauge comes before any step's second.
         shifts.sort_by_key(|&(rank, _)| rank);

@@ -67,6 +67,16 @@ impl Figure {
         out
     }
 
+    /// Rounded, with `million` for `M` and so on.
+    pub fn in_words(self) -> String {
+        let scales = [("k", " thousand"), ("M", " million"), ("G", " billion"), ("T", " trillion")];
+        let short = self.rounded();
+        let long = scales
+            .iter()
+            .find_map(|(sign, word)| Some(short.strip_suffix(sign)?.to_owned() + word));
+        long.unwrap_or(short)
+    }
+
     pub fn push(self, out: &mut String, precision: Precision) {
         if self.sign().is_lt() {
             out.push('−');
@@ -75,7 +85,8 @@ impl Figure {
     }
 
     pub fn push_signed(self, out: &mut String, precision: Precision) {
-        let rounds_to_zero = matches!(self, Self::Fraction(value) if value.abs() < 0.00005);
+        let rounds_to_zero =
+            matches!(self, Self::Fraction(value) | Self::Decimal(value) if value.abs() < 0.00005);
         if self.sign().is_eq() || rounds_to_zero {
             return out.push('0');
         }
@@ -120,7 +131,9 @@ impl Figure {
                 push_fixed(out, size * 100.0, 2);
                 out.push('%');
             }
-            (Self::Decimal(_), _) => push_fixed(out, size, 2),
+            (Self::Decimal(_), _) => {
+                push_fixed(out, size, (1.0 - size.log10().floor()).clamp(2.0, 6.0) as u32)
+            }
         }
     }
 }
@@ -144,12 +157,15 @@ pub fn push_ratio(out: &mut String, ratio: f64) {
     if ratio == 0.0 {
         return out.push_str("gone");
     }
+    if ratio < 0.01 {
+        return out.push_str("under 0.01×");
+    }
     let decimals = match ratio {
         100.0.. => 0,
         10.0.. => 1,
-        0.995..1.005 if ratio != 1.0 => 3,
+        0.995..0.9995 | 1.0005..1.005 => 3,
         0.1.. => 2,
-        _ => (1.0 - ratio.log10().floor()).min(12.0) as u32,
+        _ => 3,
     };
     push_fixed(out, ratio, decimals);
     out.push('×');
@@ -172,6 +188,7 @@ pub fn change_text([base, head]: [f64; 2]) -> String {
     let (sign, percent) = (if ratio < 1.0 { '−' } else { '+' }, (ratio - 1.0).abs() * 100.0);
     match percent {
         _ if base == head => "±0%".to_owned(),
+        ..0.05 => "±0%".to_owned(),
         _ if head == 0.0 || ratio >= 1.995 => ratio_text(ratio),
         99.95.. => "−99.9%".to_owned(),
         ..9.95 => format!("{sign}{percent:.1}%"),
@@ -254,7 +271,8 @@ mod tests {
             (1.0, "1.00×"),
             (1.002, "1.002×"),
             (3.324, "3.32×"),
-            (0.00123, "0.0012×"),
+            (0.0123, "0.012×"),
+            (0.00123, "under 0.01×"),
             (1234.5, "1,235×"),
         ];
         for (ratio, text) in cases {

@@ -18,6 +18,8 @@ pub enum Block {
     Paragraph(Text),
     List(Vec<Item>),
     Table(Table),
+    /// The figures behind the list item before it.
+    Evidence(Table),
     /// Closed until the reader opens it. The summary says what is inside.
     Fold {
         summary: Text,
@@ -55,6 +57,8 @@ pub struct Table {
     pub cut: usize,
     /// How much of the table's total the rows left out for space hold, if that is known.
     pub cut_share: Option<f64>,
+    /// For a page that can sort the table and open its rows: what each row opens to.
+    pub details: Vec<Vec<Block>>,
 }
 
 impl Table {

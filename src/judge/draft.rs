@@ -76,8 +76,6 @@ pub struct Draft {
     /// Heaviest first, and never empty.
     pub leads: Vec<Signal>,
     pub cause: Option<Signal>,
-    /// Leads that the finding has no room for.
-    pub unnamed: usize,
 }
 
 impl Draft {
@@ -117,7 +115,6 @@ impl Draft {
         let cause = causes
             .into_iter()
             .find(|cause| explained.is_some_and(|signal| cause.change() * signal.change() > 0.0));
-        let wanted = leads.len();
         let needed = leads.iter().filter(|signal| is_needed(signal)).count();
         let mut room = MOST_KEYS.saturating_sub(needed + usize::from(cause.is_some()));
         leads.retain(|signal| {
@@ -126,7 +123,6 @@ impl Draft {
         Some(Self {
             effect,
             balance: balance.cloned(),
-            unnamed: wanted - leads.len(),
             leads: leads.into_iter().cloned().collect(),
             cause: cause.cloned(),
         })

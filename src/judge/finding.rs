@@ -1,6 +1,7 @@
 //! One statement about one group of counters.
 
 use super::draft::{Draft, MOST_KEYS};
+use super::rules::{Rate, Rules};
 use super::sentence::{Place, sentence};
 use super::signal::{Role, Signal};
 use crate::compare::{Comparison, RowId};
@@ -18,6 +19,9 @@ pub struct Finding {
     pub benchmarks: Vec<String>,
     /// What moved, heaviest first.
     pub changes: Vec<Change>,
+    /// The net result of its group, if it has one.
+    pub balance: Option<Change>,
+    pub rates: Vec<Rate>,
     /// It is about a headline figure.
     pub is_total: bool,
     /// Its rank among the findings of one verdict.
@@ -37,7 +41,7 @@ pub struct Change {
 
 impl Finding {
     /// `draft` is one of `comparison`.
-    pub fn new(draft: &Draft, comparison: &Comparison, place: Place) -> Self {
+    pub fn new(rules: &dyn Rules, draft: &Draft, comparison: &Comparison, place: Place) -> Self {
         let signals: Vec<&Signal> = draft.leads.iter().chain(&draft.cause).collect();
         let key = |id| comparison.row(id).key.clone();
         let change = |signal: &&Signal| Change {
@@ -56,6 +60,8 @@ impl Finding {
             keys: named_rows(comparison, &signals).into_iter().map(key).collect(),
             benchmarks: place.benchmarks,
             changes: signals.iter().map(change).collect(),
+            balance: draft.balance.as_ref().as_ref().map(change),
+            rates: rules.rates(comparison, draft.title()),
             is_total: draft.leads.iter().any(|signal| signal.role == Role::Total),
             score: draft.score(),
         }

@@ -25,6 +25,8 @@ pub struct Findings {
     pub smaller: Vec<Finding>,
     /// Changes that another workload could explain, heaviest first.
     pub unattributed: Vec<Finding>,
+    /// Each moved benchmark's own, heaviest first.
+    pub by_benchmark: BTreeMap<String, Vec<Finding>>,
     /// The titles of large losses that are within the spread of the repeats.
     pub disputed: Vec<String>,
 }
@@ -42,6 +44,8 @@ struct Lead<'a> {
     extent: Extent,
     /// Per process, and for the benchmark's size, so that each benchmark counts alike.
     score: f64,
+    /// How far the benchmark moved in all, by which reports order benchmarks.
+    weight: f64,
     finding: Finding,
 }
 
@@ -63,7 +67,20 @@ pub fn find(
             continue;
         }
         for (is_own, finding) in search.in_benchmark(member, verdict, extent) {
-            let lead = Lead { member, extent, score: finding.score / size, finding };
+            if is_own {
+                let own = search.findings.by_benchmark.entry(member.name.to_owned()).or_default();
+                own.insert(
+                    own.partition_point(|other| other.score >= finding.score),
+                    finding.clone(),
+                );
+            }
+            let lead = Lead {
+                member,
+                extent,
+                score: finding.score / size,
+                weight: verdict.weight(),
+                finding,
+            };
             leads
                 .entry((is_own, lead.finding.title.clone(), lead.finding.effect))
                 .or_default()
@@ -169,7 +186,10 @@ impl Search<'_> {
                 if !is_own || is_price_of_a_gain(&draft, verdict) {
                     draft.effect = Effect::Neutral;
                 }
-                found.push((is_own, Finding::new(&draft, &comparison, self.place([member.name]))));
+                found.push((
+                    is_own,
+                    Finding::new(self.rules, &draft, &comparison, self.place([member.name])),
+                ));
             }
         }
         found
@@ -181,7 +201,9 @@ impl Search<'_> {
         signals.retain(|signal| signal.explains.is_none());
         let drafts = groups(signals).filter_map(|group| Draft::new(&group));
         drafts
-            .map(|draft| Finding::new(&draft, &comparison, Place::of(&comparison, &draft)))
+            .map(|draft| {
+                Finding::new(self.rules, &draft, &comparison, Place::of(&comparison, &draft))
+            })
             .collect()
     }
 
@@ -197,9 +219,19 @@ impl Search<'_> {
                 signal.group == first.title && signal.measure.clears_spread(&comparison)
             });
             let draft = Draft::new(&groups(signals).next()?)?;
-            let place = self.place(alike.iter().map(|lead| lead.member.name));
-            (!is_own || [draft.effect, Effect::Neutral].contains(&first.effect))
-                .then(|| Finding::new(&Draft { effect: first.effect, ..draft }, &comparison, place))
+            // Those in which this finding is a small part still come last.
+            let mut leads: Vec<&Lead> = alike.iter().collect();
+            let large = leads.partition_point(|lead| lead.score >= alike[0].score / 2.0);
+            leads[..large].sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            let place = self.place(leads.iter().map(|lead| lead.member.name));
+            (!is_own || [draft.effect, Effect::Neutral].contains(&first.effect)).then(|| {
+                Finding::new(
+                    self.rules,
+                    &Draft { effect: first.effect, ..draft },
+                    &comparison,
+                    place,
+                )
+            })
         });
         // Where the sum tells another story, that of the most affected benchmark stands.
         Finding { score, ..merged.flatten().unwrap_or_else(|| first.clone()) }

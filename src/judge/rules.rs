@@ -14,6 +14,11 @@ pub trait Rules: Alignment {
     fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal>;
     fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a>;
 
+    /// The shares that people quote of a group of signals.
+    fn rates(&self, _comparison: &Comparison, _group: &str) -> Vec<Rate> {
+        Vec::new()
+    }
+
     /// The rows that a branch may have renamed.
     fn renameable(&self, _comparison: &Comparison) -> Vec<RowId> {
         Vec::new()
@@ -37,6 +42,13 @@ pub trait Rules: Alignment {
 
 pub type Examiner<'a> = Box<dyn Fn(&Member) -> Evidence + 'a>;
 pub type Meanings<'a> = Box<dyn Fn(&Key) -> Meaning + 'a>;
+
+/// A fraction on each side that has one.
+#[derive(Clone, Copy, Debug)]
+pub struct Rate {
+    pub label: &'static str,
+    pub values: [Option<f64>; 2],
+}
 
 /// What the counts of one benchmark are known to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,16 @@
-//! Words a finding as one sentence.
+//! Words a finding as one claim that can be read aloud.
 
 use super::draft::Draft;
 use super::signal::{Role, Signal};
 use crate::compare::Comparison;
-use crate::document::{Figure, Unit, counted, ratio_text};
-use crate::model::{Text, text};
+use crate::document::{Figure, Unit, ratio_text};
+use crate::model::{BASE, Effect, HEAD, Text, text};
 
-/// Risers replace fallers when neither side of the exchange is below this share of the other.
+/// In characters.
+const LONGEST: usize = 220;
+/// A variant is named beside the first if it moved at least this share as far.
+const COMPANION_SHARE: f64 = 0.25;
+/// Variants that went the other way took its place, or lost theirs, if they moved this share as far.
 const EXCHANGE_SHARE: f64 = 0.5;
 
 /// The benchmarks that a finding is about.
@@ -49,54 +53,107 @@ impl Place {
         Self { benchmarks, share: Some(share) }
     }
 
-    fn phrase(&self) -> Option<Text> {
+    fn phrase(&self, most_named: usize) -> Text {
         let extent = match self.share {
-            _ if self.benchmarks.is_empty() => return None,
+            _ if self.benchmarks.is_empty() => return Text::default(),
             None | Some(1.0..) => "in ",
             Some(0.5..) => "mostly in ",
             Some(_) => "in many benchmarks, led by ",
         };
-        Some(text!(extent, Text::names(&self.benchmarks, Self::MOST_NAMED)))
+        text!(extent, Text::names(&self.benchmarks, most_named), ", ")
     }
 }
 
+/// One claim, which shows why the finding has its effect. It says as much as its length allows.
 pub fn sentence(draft: &Draft, place: &Place) -> Text {
-    let Draft { leads, cause, unnamed, .. } = draft;
-    if let Some(claim) = leads.iter().find_map(|signal| signal.claim.clone()) {
-        let place = place.phrase().map(|place| text!(place, ", ")).unwrap_or_default();
-        return text!(place, claim, ".").capitalized();
+    let worded = |(benchmarks, signals, has_cause): (usize, usize, bool)| {
+        let cause = draft.cause.as_ref().filter(|cause| has_cause && cause.change() > 0.0);
+        let cause = cause.and_then(|cause| cause.claim.clone()).map(|cause| text!(", ", cause));
+        text!(place.phrase(benchmarks), claim(draft, signals), cause.unwrap_or_default(), ".")
+            .capitalized()
+    };
+    let ways = [(3, 2, true), (1, 2, true), (3, 2, false), (1, 2, false), (1, 1, false)];
+    let mut wordings = ways.into_iter().map(worded);
+    wordings
+        .find(|own| own.length() <= LONGEST)
+        .unwrap_or_else(|| worded((1, 1, false)).shortened(LONGEST))
+}
+
+/// Names at most `most` signals on each side of a change.
+fn claim(draft: &Draft, most: usize) -> Text {
+    let leads = || draft.leads.iter();
+    let is_told = |own: &&Signal| own.claim.is_some() && own.role != Role::LargeCause;
+    if let Some(told) = leads().find(is_told) {
+        return text!(told.claim.clone().unwrap_or_default(), ": ", moved(told));
     }
-    let variants = |rising: bool| -> Vec<&Signal> {
-        leads
-            .iter()
-            .filter(|signal| signal.role == Role::Variant && (signal.change() > 0.0) == rising)
+    let heaviest = |effect: Effect| {
+        leads()
+            .filter(|own| own.effect() == effect)
+            .rev()
+            .max_by(|a, b| a.events().total_cmp(&b.events()))
+    };
+    let first = match (draft.effect, heaviest(Effect::Better), heaviest(Effect::Worse)) {
+        (Effect::Mixed, Some(gain), Some(loss)) => {
+            return text!(moved(gain), ", but ", moved(loss));
+        }
+        (Effect::Better, Some(reason), _) | (Effect::Worse, _, Some(reason)) => reason,
+        _ => &draft.leads[0],
+    };
+    if first.role != Role::Variant {
+        let second = leads().find(|own| own.role == Role::Total && own.subject != first.subject);
+        return Text::list([first].into_iter().chain(second).take(most).map(moved));
+    }
+    let variants = |sign: f64, is_wanted: &dyn Fn(&Signal) -> bool| -> Vec<&Signal> {
+        let is_large =
+            |own: &&Signal| own.change() * sign >= COMPANION_SHARE * first.change().abs();
+        leads()
+            .filter(|own| own.role == Role::Variant && is_wanted(own))
+            .filter(is_large)
+            .take(most)
             .collect()
     };
-    let (risers, fallers) = (variants(true), variants(false));
-    let [gained, lost] = [&risers, &fallers]
-        .map(|signals| signals.iter().map(|signal| signal.change().abs()).sum::<f64>());
-    let is_exchange = gained > 0.0 && gained.min(lost) >= gained.max(lost) * EXCHANGE_SHARE;
-
-    let mut clauses = Vec::new();
-    if is_exchange {
-        let named = |signals: &[&Signal]| {
-            Text::list(signals.iter().map(|signal| text!(signal.subject.clone(), aside(signal))))
-        };
-        clauses.push(text!(named(&risers), " took over from ", named(&fallers)));
+    let sign = first.change().signum();
+    let mut same = variants(sign, &|own| own.effect() == first.effect());
+    if same.iter().all(|own| own.subject != first.subject) {
+        same = vec![first];
     }
-    let moved = |signal: &Signal| {
-        text!(signal.subject.clone(), " ", change_phrase(signal.values, signal.unit))
-    };
-    let rest = Text::list(
-        leads.iter().filter(|signal| !is_exchange || signal.role != Role::Variant).map(moved),
-    );
-    clauses.extend((!rest.is_empty()).then_some(rest));
-    clauses.extend(cause.iter().map(moved));
-    clauses
-        .extend((*unnamed > 0).then(|| text!(counted(*unnamed, "smaller change"), " not listed")));
-    clauses.extend(place.phrase());
-    let joined = clauses.into_iter().reduce(|sentence, clause| text!(sentence, "; ", clause));
-    joined.unwrap_or_default().then(".").capitalized()
+    let opposite = variants(-sign, &|_| true);
+    let [own, other] =
+        [&same, &opposite].map(|signals| signals.iter().map(|own| own.change().abs()).sum::<f64>());
+    match (other >= own * EXCHANGE_SHARE, sign > 0.0) {
+        (false, _) => moved(first),
+        (true, true) if sum(&same)[BASE] > 0.0 => {
+            text!(
+                subjects(&same),
+                " took over from ",
+                subjects(&opposite),
+                " and ",
+                change_phrase(sum(&same), first.unit)
+            )
+        }
+        (true, is_rising) => {
+            let [risers, fallers] = if is_rising { [same, opposite] } else { [opposite, same] };
+            text!(
+                subjects(&risers),
+                " took over from ",
+                subjects(&fallers),
+                ", which ",
+                change_phrase(sum(&fallers), first.unit)
+            )
+        }
+    }
+}
+
+fn subjects(signals: &[&Signal]) -> Text {
+    Text::list(signals.iter().map(|signal| signal.subject.clone()))
+}
+
+fn sum(signals: &[&Signal]) -> [f64; 2] {
+    [BASE, HEAD].map(|side| signals.iter().map(|signal| signal.values[side]).sum())
+}
+
+fn moved(signal: &Signal) -> Text {
+    text!(signal.subject.clone(), " ", change_phrase(signal.values, signal.unit))
 }
 
 /// `rose 37% (1.20M → 1.64M)`, `is new (121M)` and the like, in a tense that fits any subject.
@@ -107,16 +164,6 @@ pub fn change_phrase(values: [f64; 2], unit: Unit) -> String {
         [_, 0.0] => format!("vanished (was {from})"),
         [base, head] if head > base => format!("rose {} ({from} → {to})", size(values)),
         _ => format!("fell {} ({from} → {to})", size(values)),
-    }
-}
-
-fn aside(signal: &Signal) -> String {
-    let [from, to] = figures(signal.values, signal.unit);
-    match signal.values {
-        [0.0, _] => format!(" (new, {to})"),
-        [_, 0.0] => format!(" (gone, was {from})"),
-        [base, head] if head > base => format!(" ({from} → {to}, up {})", size(signal.values)),
-        _ => format!(" ({from} → {to}, down {})", size(signal.values)),
     }
 }
 

@@ -40,7 +40,7 @@ pub struct Signal {
     pub is_structural: bool,
     /// The measure that must have moved in a benchmark for this signal to count there.
     pub explains: Option<&'static str>,
-    /// The finding in plain words, where figures would not say why.
+    /// The finding in plain words, where figures would not say why. That of a cause ends the sentence.
     pub claim: Option<Text>,
 }
 

@@ -96,6 +96,29 @@ impl Text {
         Self::list(names.iter().take(most).map(|name| Self::code(name.as_ref())).chain(more))
     }
 
+    /// In characters, as plain text.
+    pub fn length(&self) -> usize {
+        self.to_string().chars().count()
+    }
+
+    /// Cuts its longest names until it has at most `most` characters, or none is long.
+    #[must_use]
+    pub fn shortened(mut self, most: usize) -> Self {
+        const SHORT_NAME: usize = 24;
+        while let Some(excess @ 1..) = self.length().checked_sub(most)
+            && let Some(Span::Code(name)) = self
+                .0
+                .iter_mut()
+                .filter(|span| matches!(span, Span::Code(_)))
+                .max_by_key(|span| span.as_str().chars().count())
+            && name.chars().count() > SHORT_NAME + 1
+        {
+            let kept = name.chars().count().saturating_sub(excess + 1).max(SHORT_NAME);
+            *name = name.chars().take(kept).chain(['…']).collect();
+        }
+        self
+    }
+
     /// Starts with a capital letter, unless it starts with a name.
     #[must_use]
     pub fn capitalized(mut self) -> Self {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::LOG_COMMAND;
 use crate::compare::{Basis, Row};
 use crate::judge::{BenchmarkVerdict, Finding, Outcome, TimeVerdict, Workload};
-use crate::model::{BASE, Count, Effect, HEAD, NoteKind, Text};
+use crate::model::{BASE, Count, Effect, HEAD, Key, NoteKind, Text};
 use crate::report::Report;
 
 pub(super) const SCHEMA: u32 = 1;
@@ -36,6 +36,7 @@ struct Single<'a> {
     schema: u32,
     kind: &'a str,
     run: Side<'a>,
+    opportunities: Vec<Opportunity<'a>>,
     notes: Vec<Note>,
     totals: Vec<Value<'a, f64>>,
     counters: Vec<Value<'a, Count>>,
@@ -119,6 +120,23 @@ struct Change<'a> {
     effect: Effect,
     keys: Vec<&'a str>,
     benchmarks: &'a [String],
+    message: String,
+    evidence: Vec<Evidence>,
+}
+
+#[derive(Serialize)]
+struct Evidence {
+    name: String,
+    base: Option<f64>,
+    head: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Opportunity<'a> {
+    title: &'a str,
+    keys: Vec<&'a str>,
+    benchmarks: &'a [String],
+    share: f64,
     message: String,
 }
 
@@ -213,6 +231,17 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
             schema: SCHEMA,
             kind,
             run: side(report, HEAD),
+            opportunities: report
+                .opportunities()
+                .iter()
+                .map(|own| Opportunity {
+                    title: &own.title,
+                    keys: own.keys.iter().map(Key::as_str).collect(),
+                    benchmarks: &own.benchmarks,
+                    share: own.share,
+                    message: own.message.to_string(),
+                })
+                .collect(),
             notes,
             totals: totals
                 .map(|total| Value {
@@ -294,6 +323,7 @@ fn changes<'a>(report: &'a Report, findings: &'a [Finding]) -> Vec<Change<'a>> {
         keys: finding.keys.iter().map(|key| key.as_str()).collect(),
         benchmarks: &finding.benchmarks,
         message: finding.sentence.to_string(),
+        evidence: evidence(finding),
     };
     report.shown(findings).into_iter().map(change).collect()
 }
@@ -308,6 +338,12 @@ fn counter(row: &Row) -> Counter<'_> {
         corrected,
         note: row.note().map(Text::to_string),
     }
+}
+
+fn evidence(finding: &Finding) -> Vec<Evidence> {
+    let changes = finding.changes.iter().map(|own| (own.subject.to_string(), own.values.map(Some)));
+    let rates = finding.rates.iter().map(|own| (own.label.to_owned(), own.values));
+    changes.chain(rates).map(|(name, [base, head])| Evidence { name, base, head }).collect()
 }
 
 /// One line of JSON, in which nothing looks like a command to a CI runner.

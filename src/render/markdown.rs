@@ -44,6 +44,17 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 .iter()
                 .for_each(|item| push_item(out, item, if follows_list { "* " } else { "- " })),
             Block::Table(table) => push_table(out, table),
+            Block::Evidence(table) => {
+                let mut inside = String::new();
+                push_table(&mut inside, table);
+                out.pop();
+                out.push_str("  <details><summary>Evidence</summary>\n\n");
+                inside.lines().for_each(|line| out.extend(["  ", line, "\n"]));
+                out.push_str("\n  </details>\n\n");
+                // The next item goes on with the same list.
+                follows_list = false;
+                continue;
+            }
             Block::Fold { summary, blocks } => {
                 out.push_str("<details>\n<summary>");
                 push_text(out, summary, Context::Html);

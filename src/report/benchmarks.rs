@@ -2,13 +2,15 @@
 
 use super::facts::Report;
 use super::table::Section;
-use super::times;
+use super::{findings, times};
 use crate::document::{Block, Cell, Column, Table, change_text, counted};
 use crate::judge::{BenchmarkVerdict, Gauge, Measured, Workload};
 use crate::model::{Effect, Text, text};
 
 /// The first screen has room for this many.
 const MOST_MOVED: usize = 12;
+
+const MOST_OWN_FINDINGS: usize = 5;
 
 /// The benchmarks that moved, with what moved in each.
 pub fn moved(report: &Report) -> Option<Block> {
@@ -84,12 +86,18 @@ pub fn section(report: &Report) -> Option<Section> {
     let mut others: Vec<_> = verdict.benchmarks.iter().filter(|own| !own.has_moved()).collect();
     others.sort_by_key(|own| own.effect.is_some());
     let title = |gauge: &&Gauge| Column::right(Text::from(gauge.label).capitalized().to_string());
+    let all: Vec<&BenchmarkVerdict> = moved.into_iter().chain(others).collect();
+    let details = |benchmark: &BenchmarkVerdict| {
+        let own = verdict.findings.by_benchmark.get(&benchmark.name).into_iter().flatten();
+        findings::with_evidence(&own.take(MOST_OWN_FINDINGS).collect::<Vec<_>>())
+    };
     let table = Table {
         columns: [Column::left("Benchmark"), Column::left("Workload")]
             .into_iter()
             .chain(gauges.iter().map(title))
             .collect(),
-        rows: moved.into_iter().chain(others).map(row).collect(),
+        rows: all.iter().copied().map(row).collect(),
+        details: all.iter().copied().map(details).collect(),
         ..Table::default()
     };
     (report.comparison.pair.is_by_benchmark() && !table.rows.is_empty()).then(|| Section {

@@ -1,8 +1,9 @@
-//! One counter or instruction, by benchmark.
+//! What `explain` shows of runs: one counter by benchmark, or one benchmark.
 
 use super::facts::Report;
-use super::headline;
 use super::table::{Order, Tables, key_label};
+use super::view::View;
+use super::{benchmarks, headline, times};
 use crate::document::{Block, Item, Mark};
 use crate::model::text;
 
@@ -21,7 +22,8 @@ pub fn drill_down(report: &Report, term: &str) -> Option<Vec<Block>> {
 
     let meaning = report.study.meanings(&report.comparison);
     let rows = || ids.iter().map(|&id| comparison.row(id));
-    let counters = tables.of("Counter", Order::Listed).unit(|row| meaning(&row.key).unit);
+    let counters =
+        tables.of("Counter", Order::Listed).with_zeros().unit(|row| meaning(&row.key).unit);
     blocks.extend(counters.build(rows(), key_label));
     for row in rows() {
         let benchmarks = comparison.by_benchmark(row.id);
@@ -34,4 +36,16 @@ pub fn drill_down(report: &Report, term: &str) -> Option<Vec<Block>> {
     }
     blocks.extend(details);
     Some(blocks)
+}
+
+/// All that is known of the one benchmark that a report was narrowed to.
+pub fn of_benchmark(report: &Report) -> Vec<Block> {
+    let mut blocks = View::Summary.of(report);
+    let measures =
+        benchmarks::section(report).into_iter().chain(times::section(report, usize::MAX));
+    for section in measures {
+        blocks.push(Block::Heading(2, section.title));
+        blocks.extend(section.blocks);
+    }
+    blocks
 }

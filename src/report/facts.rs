@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::layout::{Study, Total};
+use super::layout::{Opportunity, Study, Total};
 use super::table::Tables;
 use crate::compare::{Comparison, Glob, Row, RowId};
 use crate::document::counted;
@@ -36,6 +36,7 @@ impl<'a> Report<'a> {
             notes_on_input(&comparison),
             comparison.notes.clone(),
             study.notes(&comparison),
+            study.assumed_names(&comparison).map(|(_, note)| note).into_iter().collect(),
         ]
         .concat();
         notes.sort_by_key(|note| note.kind);
@@ -97,6 +98,15 @@ impl<'a> Report<'a> {
             self.filters.is_empty() || finding.keys.iter().any(|key| self.is_shown(key))
         };
         findings.iter().filter(is_shown).collect()
+    }
+
+    /// Those of one run that name a counter that passes the filters.
+    pub fn opportunities(&self) -> Vec<Opportunity> {
+        let all = (!self.comparison.is_pair()).then(|| self.study.opportunities(&self.comparison));
+        all.into_iter()
+            .flatten()
+            .filter(|own| own.keys.iter().any(|key| self.is_shown(key)))
+            .collect()
     }
 
     pub fn totals(&self) -> Vec<Total> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::facts::Report;
 use super::table::{Order, Section, key_label};
-use super::{benchmarks, summary, times};
+use super::{benchmarks, findings, summary, times};
 use crate::compare::{Basis, Row};
 use crate::document::{Block, counted};
 use crate::model::{BASE, Count, HEAD, text};
@@ -34,7 +34,7 @@ fn smaller_changes(report: &Report) -> Option<Section> {
     (!findings.is_empty()).then(|| Section {
         title: "Smaller changes".into(),
         summary: text!(counted(findings.len(), "more change"), " beyond the noise"),
-        blocks: vec![Block::List(summary::finding_items(&findings))],
+        blocks: vec![findings::claims(&findings)],
     })
 }
 

@@ -67,7 +67,7 @@ fn of_benchmarks(verdict: &Verdict) -> (String, Option<String>) {
             format!("Undecided: {unjudged} of {all} could not be judged.")
         }
         // The measures stayed within their floors, and only a finding shows it.
-        (_, 0) => format!("{noun} in a few counters."),
+        (_, 0) => format!("{noun} in a few counters, though in no benchmark as a whole."),
         (_, 1) if verdict.benchmarks.len() == 1 => format!("{noun} in the one benchmark."),
         (_, count) if count == verdict.benchmarks.len() => format!("{noun} in all {all}."),
         (_, count) => format!("{noun} in {count} of {all}."),
@@ -83,13 +83,15 @@ fn of_benchmarks(verdict: &Verdict) -> (String, Option<String>) {
     let others: Vec<_> = others.map(|(effect, state)| (count(effect), state)).collect();
     let rest = match others.as_slice() {
         [] => None,
-        [(_, "unchanged")] if count(lead) == 0 => Some("No benchmark moved as a whole.".to_owned()),
+        [(_, "unchanged")] if count(lead) == 0 => None,
+        [(2.., state)] if count(lead) == 0 => Some(format!("All {all} are {state}.")),
         [(2.., state)] if count(lead) > 0 => Some(format!("The others are {state}.")),
         _ => {
             let part = |&(count, state): &(usize, &str)| {
                 text!(format!("{count} {} {state}", if count == 1 { "is" } else { "are" }))
             };
-            Some(format!("{}.", Text::list(others.iter().map(part))))
+            let whole = if count(lead) == 0 { format!("Of {all}, ") } else { String::new() };
+            Some(format!("{whole}{}.", Text::list(others.iter().map(part))))
         }
     };
     (result, rest)

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::table::{Section, Tables};
 use crate::compare::{Comparison, RowId};
 use crate::document::{Block, Figure};
-use crate::judge::{Rules, Verdict};
-use crate::model::{Key, Note};
+use crate::judge::{Finding, Rules, Verdict};
+use crate::model::{Key, Note, Set, Text};
 
 /// Aligned runs that can be judged and shown.
 pub trait Study: Rules + Layout {}
@@ -32,6 +32,21 @@ pub trait Layout {
     /// The rows that `explain` shows by benchmark for a term, and what it shows after them.
     fn drill_down(&self, term: &str, tables: Tables) -> (Vec<RowId>, Vec<Block>) {
         (tables.comparison.get(term).map(|row| row.id).into_iter().collect(), Vec::new())
+    }
+
+    /// For one run: what to optimize next, best first.
+    fn opportunities(&self, _comparison: &Comparison) -> Vec<Opportunity> {
+        Vec::new()
+    }
+
+    /// The names that are only assumed, and a note to go with any view that shows one.
+    fn assumed_names(&self, _comparison: &Comparison) -> Option<(Set<String>, Note)> {
+        None
+    }
+
+    /// A finding in words for readers outside the field.
+    fn retell(&self, _finding: &Finding) -> Option<Story> {
+        None
     }
 
     /// What release notes say below their table.
@@ -62,4 +77,32 @@ pub struct Total {
     /// The label for readers outside the field; empty to stay out of release notes.
     pub plain_label: &'static str,
     pub values: [Option<Figure>; 2],
+}
+
+impl Total {
+    /// Whether either side has more than nothing.
+    pub fn is_counted(&self) -> bool {
+        self.values.iter().flatten().any(|value| value.as_f64() != 0.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Opportunity {
+    pub title: String,
+    pub keys: Vec<Key>,
+    /// Those that it touches most, most first.
+    pub benchmarks: Vec<String>,
+    /// Of a benchmark's instructions, as a mean in which all benchmarks count alike.
+    pub share: f64,
+    pub message: Text,
+}
+
+/// One item of release notes.
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub headline: String,
+    /// How large the change is, as a clause that "in PROGRAMS" can follow.
+    pub size: String,
+    /// What it saves or costs, roughly, in instructions.
+    pub cost: f64,
 }

@@ -1,11 +1,19 @@
-//! Release notes: a few plain sentences and one small table, for readers outside the field.
+//! Release notes: the few changes that matter most, in plain words for readers outside the field.
+
+use std::cmp::Reverse;
 
 use super::facts::Report;
-use super::layout::Total;
-use super::summary;
-use crate::document::{Block, Figure};
-use crate::model::{BASE, HEAD, Text, text};
+use super::layout::{Story, Total};
+use super::{summary, times};
+use crate::compare::Member;
+use crate::document::{
+    Block, Cell, Column, Figure, Item, Mark, Precision, Table, change_text, pace_text,
+};
+use crate::judge::{Finding, Time};
+use crate::model::{BASE, Effect, HEAD, Text, text};
 
+const MOST_STORIES: usize = 6;
+const MOST_NAMED: usize = 4;
 /// A share that moves by less than this is called about the same.
 const NOTABLE_POINTS: f64 = 0.005;
 
@@ -13,52 +21,143 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     let comparison = &report.comparison;
     let [base, head] = [BASE, HEAD].map(|side| Text::code(&comparison.run(side).about.label));
     let mut totals = report.totals();
-    totals.retain(|total| !total.plain_label.is_empty());
+    totals.retain(|total| !total.plain_label.is_empty() && total.is_counted());
 
     let mut blocks = Vec::new();
     if comparison.is_pair() {
         blocks.push(Block::Heading(1, text!("What changed from ", base, " to ", head)));
-        blocks.push(Block::Paragraph(story(report, &totals)));
+        let stories = stories(report);
+        if stories.is_empty() {
+            blocks.push(Block::Paragraph(story(report, &totals)));
+        } else {
+            blocks.push(Block::Paragraph(text!(setting(report), "these changes matter most:")));
+            blocks.push(Block::List(stories));
+        }
     } else {
         blocks.push(Block::Heading(1, text!("The work done by ", head)));
     }
-    blocks.extend(super::benchmarks::moved(report));
-    blocks.extend(super::times::summary(report));
-    blocks.extend(summary::totals_table(
-        report,
-        totals.iter().map(|total| (total.plain_label, total)),
-    ));
-    blocks.push(Block::Paragraph(legend(report, &totals).into()));
-    blocks.extend(report.study.release_details(comparison, &report.verdict));
+    blocks
+        .extend(report.verdict.timings.iter().map(|own| Block::Paragraph(times::mean(own).into())));
+    blocks.extend(plain_table(report, &totals));
     blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
-    blocks.extend(summary::gates(&report.gates, &report.notes));
+    blocks.extend(report.study.release_details(comparison, &report.verdict));
+    blocks.extend(summary::gates(&report.gates, &[]));
     blocks
 }
 
-fn legend(report: &Report, totals: &[Total]) -> String {
-    let has_points =
-        totals.iter().any(|total| matches!(total.values, [Some(Figure::Fraction(_)), _]));
-    let columns = match (report.comparison.is_pair(), has_points) {
-        (false, _) => "",
-        (true, false) => " Base is before and head is after; Δ is their difference.",
-        (true, true) => {
-            " Base is before and head is after; Δ is their difference, for a share in percentage points (pt)."
+/// The heaviest findings that can be told plainly. Regressions come last, and the worst is always told.
+fn stories(report: &Report) -> Vec<Item> {
+    let findings = report.verdict.findings.all().filter(|_| !report.verdict.is_of_other_work());
+    let judged = findings.filter(|own| matches!(own.effect, Effect::Better | Effect::Worse));
+    let mut told: Vec<(&Finding, Story)> =
+        judged.filter_map(|own| Some((own, report.study.retell(own)?))).collect();
+    told.sort_by_cached_key(|(finding, story)| {
+        Reverse(importance(report, finding, story).to_bits())
+    });
+    let worst = told.iter().position(|own| own.0.effect == Effect::Worse);
+    if let Some(at) = worst.filter(|&at| at >= MOST_STORIES) {
+        told.swap(MOST_STORIES - 1, at);
+    }
+    told.truncate(MOST_STORIES);
+    told.sort_by_key(|own| own.0.effect == Effect::Worse);
+    let item = |(finding, story): (&Finding, Story)| {
+        let label = if finding.effect == Effect::Worse { "Regression: " } else { "" };
+        let headline = match story.headline.split_at_checked(1) {
+            Some((first, rest)) if !label.is_empty() => {
+                format!("{label}{}{rest}", first.to_lowercase())
+            }
+            _ => story.headline,
+        };
+        let names = &finding.benchmarks;
+        let programs = (!names.is_empty()).then(|| text!(" in ", Text::names(names, MOST_NAMED)));
+        let size = text!(story.size, programs.unwrap_or_default(), ".").capitalized();
+        Item {
+            mark: Mark::Plain,
+            text: text!(Text::strong(headline + "."), " ", size, pace(report, finding)),
         }
     };
-    format!("In counts, k is a thousand, M a million and G a billion.{columns}")
+    told.into_iter().map(item).collect()
 }
 
+/// What it saves or costs for the size of each benchmark, so that all count alike.
+fn importance(report: &Report, finding: &Finding, story: &Story) -> f64 {
+    let in_benchmark = |member: &Member| {
+        let all = report.verdict.findings.by_benchmark.get(member.name)?;
+        let own =
+            all.iter().find(|own| (&own.title, own.effect) == (&finding.title, finding.effect))?;
+        let size = report.verdict.benchmark(member.name)?.size() * member.processes()[BASE];
+        Some(report.study.retell(own)?.cost / size)
+    };
+    let slice = report.comparison.slice();
+    let work = || {
+        slice
+            .iter()
+            .filter_map(|own| {
+                Some(report.verdict.benchmark(own.name)?.size() * own.processes()[BASE])
+            })
+            .sum::<f64>()
+    };
+    slice
+        .iter()
+        .filter_map(in_benchmark)
+        .reduce(|a, b| a + b)
+        .unwrap_or_else(|| story.cost / work() * slice.len() as f64)
+}
+
+/// What became of the time of a finding's benchmarks, if they were timed.
+fn pace(report: &Report, finding: &Finding) -> Text {
+    let timings = report.verdict.timings.iter();
+    let times = timings.flat_map(|all| finding.benchmarks.iter().flat_map(|name| all.of(name)));
+    let times = times::by_change(times);
+    let named = |time: &&Time| text!(Text::code(&time.name), " runs ", pace_text(time.ratio()));
+    match Text::list(times.iter().filter(|time| time.is_significant).take(2).map(named)) {
+        _ if times.is_empty() => Text::default(),
+        moved if moved.is_empty() => " The timings do not show it.".into(),
+        moved => text!(" ", moved, "."),
+    }
+}
+
+fn plain_table(report: &Report, totals: &[Total]) -> Option<Block> {
+    let mut columns = vec![Column::left("In all")];
+    columns
+        .extend(report.comparison.runs().iter().map(|run| Column::right(run.about.label.clone())));
+    columns.extend(report.comparison.is_pair().then(|| Column::right("Change")));
+    let row = |total: &Total| {
+        let value = |own: &Option<Figure>| {
+            own.map_or(Cell::Missing, |own| Cell::Text(own.in_words().into()))
+        };
+        let change = match total.values {
+            [Some(base @ Figure::Fraction(_)), Some(head)] => {
+                Cell::Delta(head.minus(base), Precision::Rounded)
+            }
+            [Some(base), Some(head)] => {
+                Cell::Text(change_text([base.as_f64(), head.as_f64()]).into())
+            }
+            _ => Cell::Missing,
+        };
+        let values = total.values.iter().take(report.comparison.runs().len()).map(value);
+        let change = report.comparison.is_pair().then_some(change);
+        [Cell::Text(total.plain_label.into())].into_iter().chain(values).chain(change).collect()
+    };
+    let rows: Vec<_> = totals.iter().map(row).collect();
+    (!rows.is_empty()).then(|| Block::Table(Table { columns, rows, ..Table::default() }))
+}
+
+fn setting(report: &Report) -> String {
+    let is_narrowed = report.comparison.slice().len() < report.verdict.benchmarks.len();
+    match report.comparison.benchmarks(HEAD).len() {
+        _ if is_narrowed => "On the benchmarks that both versions ran, ".to_owned(),
+        0 | 1 => "On the workload measured, ".to_owned(),
+        benchmarks => format!("On the same {benchmarks} benchmarks, "),
+    }
+}
+
+/// The totals in a sentence, where there is no finding to tell.
 fn story(report: &Report, totals: &[Total]) -> Text {
     if report.verdict.is_of_other_work() {
         return "The two versions did not run the same work, so the differences in this table may come from the benchmarks and not from the release.".into();
     }
-    let benchmarks = report.comparison.benchmarks(HEAD).len();
-    let is_narrowed = report.comparison.slice().len() < report.verdict.benchmarks.len();
-    let setting = match benchmarks {
-        _ if is_narrowed => "On the benchmarks that both versions ran, ".to_owned(),
-        0 | 1 => "On the workload measured, ".to_owned(),
-        _ => format!("On the same {benchmarks} benchmarks, "),
-    };
+    let setting = setting(report);
     let notable = report.study.words().notable_change;
     let (mut moved, mut steady) = (Vec::new(), Vec::new());
     for total in totals {

@@ -3,7 +3,7 @@
 use super::facts::Report;
 use super::layout::Total;
 use super::table::{Order, key_label};
-use super::{benchmarks, headline, times};
+use super::{benchmarks, findings, headline, opportunities, times};
 use crate::compare::ratio;
 use crate::document::{
     Bar, Block, Cell, Chart, Column, Item, Mark, Precision, Table, Unit, counted,
@@ -11,7 +11,6 @@ use crate::document::{
 use crate::judge::{Finding, GateOutcome};
 use crate::model::{Fact, Note, Text, text};
 
-const MOST_UNATTRIBUTED: usize = 10;
 const MOST_BREACHES: usize = 100;
 const MOST_FILTERED: usize = 5000;
 const MOST_MOVERS: usize = 12;
@@ -34,19 +33,19 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
             .map(move |note| Item { mark, text: note.text.clone() })
             .collect::<Vec<_>>()
     };
-    let totals = report.totals();
 
     let mut blocks = vec![
         Block::Heading(1, headline::title(report)),
         Block::Paragraph(headline::verdict(report)),
     ];
     blocks.push(Block::List(items(warnings, Mark::Warning)));
+    blocks.extend(opportunities::list(report));
     blocks.extend(benchmarks::moved(report));
     let findings = report.shown(&report.verdict.findings.main);
     if !findings.is_empty() && matches!(blocks.last(), Some(Block::Table(_))) {
         blocks.push(Block::Paragraph(Text::strong("Why:")));
     }
-    blocks.push(Block::List(finding_items(&findings)));
+    blocks.extend(findings::with_evidence(&findings));
     let smaller = report.shown(&report.verdict.findings.smaller).len();
     if smaller > 0 {
         blocks.push(Block::Paragraph(text!(
@@ -57,7 +56,7 @@ pub(super) fn opening(report: &Report) -> Vec<Block> {
     }
     blocks.extend(times::summary(report));
     blocks.extend(gates(&report.gates, &report.notes));
-    blocks.extend(totals_table(report, totals.iter().map(|total| (total.label, total))));
+    blocks.extend(totals_table(report));
     if report.filters.is_empty() {
         blocks.extend(report.study.highlights(report.tables()));
     }
@@ -76,6 +75,7 @@ fn filtered_table(report: &Report) -> Vec<Block> {
         .tables()
         .of("Counter", Order::ChangesFirst)
         .limit(MOST_FILTERED)
+        .with_zeros()
         .unit(|row| meaning(&row.key).unit);
     [Block::Heading(2, text!("Counters matching ", Text::names(&patterns, 10)))]
         .into_iter()
@@ -115,15 +115,12 @@ fn sides<'a>(report: &'a Report) -> impl Iterator<Item = Item> + 'a {
     })
 }
 
-pub(super) fn totals_table<'a>(
-    report: &Report,
-    totals: impl Iterator<Item = (&'static str, &'a Total)>,
-) -> Option<Block> {
-    let row = |(label, total): (&'static str, &Total)| {
+fn totals_table(report: &Report) -> Option<Block> {
+    let row = |total: &Total| {
         let [base, head] = total.values.map(|value| {
             value.map_or(Cell::Missing, |value| Cell::Value(value, Precision::Rounded))
         });
-        let label = Cell::Text(label.into());
+        let label = Cell::Text(total.label.into());
         match total.values {
             _ if !report.comparison.is_pair() => vec![label, head],
             [Some(from), Some(to)] => {
@@ -134,47 +131,23 @@ pub(super) fn totals_table<'a>(
             _ => vec![label, base, head, Cell::Missing, Cell::Missing],
         }
     };
-    let rows: Vec<_> = totals.filter(|(_, total)| total.values != [None; 2]).map(row).collect();
+    let rows: Vec<_> = report.totals().iter().filter(|total| total.is_counted()).map(row).collect();
     let columns =
         [Column::left("Total")].into_iter().chain(report.tables().value_columns("Value")).collect();
     (!rows.is_empty()).then(|| Block::Table(Table { columns, rows, ..Table::default() }))
 }
 
-pub(super) fn finding_items(findings: &[&Finding]) -> Vec<Item> {
-    findings
-        .iter()
-        .map(|finding| Item { mark: Mark::Effect(finding.effect), text: finding.sentence.clone() })
-        .collect()
-}
-
-fn unattributed(report: &Report) -> Vec<Block> {
+fn unattributed(report: &Report) -> Option<Block> {
     let all = report.shown(&report.verdict.findings.unattributed);
-    if all.is_empty() {
-        return Vec::new();
-    }
-    let items = |findings: &[&Finding]| {
-        Block::List(
-            findings
-                .iter()
-                .map(|finding| Item { mark: Mark::Plain, text: finding.sentence.clone() })
-                .collect(),
-        )
-    };
-    let (shown, rest) = all.split_at(all.len().min(MOST_UNATTRIBUTED));
-    let mut blocks = vec![
-        Block::Paragraph(text!(
-            Text::strong("Unattributed."),
-            " The workload could explain these:"
-        )),
-        items(shown),
-    ];
-    if !rest.is_empty() {
-        blocks.push(Block::Fold {
-            summary: counted(rest.len(), "more unattributed change").into(),
-            blocks: vec![items(rest)],
-        });
-    }
-    blocks
+    let item = |finding: &&Finding| Item { mark: Mark::Plain, text: finding.sentence.clone() };
+    (!all.is_empty()).then(|| Block::Fold {
+        summary: text!(
+            "Unattributed: ",
+            counted(all.len(), "change"),
+            " that the workload could explain"
+        ),
+        blocks: vec![Block::List(all.iter().map(item).collect())],
+    })
 }
 
 /// `notes` stand elsewhere in the report.

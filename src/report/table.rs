@@ -48,6 +48,7 @@ pub struct CounterTable<'a> {
     share_of: Option<ByRow<'a, Totals>>,
     /// Whether a share can truly be over 100%.
     may_exceed: bool,
+    keeps_zeros: bool,
     cumulative: bool,
     extra: Vec<(Column, ByRow<'a, Cell>)>,
 }
@@ -68,6 +69,7 @@ impl<'a> Tables<'a> {
             unit: Box::new(|_| Unit::Count),
             share_of: None,
             may_exceed: false,
+            keeps_zeros: false,
             cumulative: false,
             extra: Vec::new(),
         }
@@ -118,6 +120,12 @@ impl<'a> CounterTable<'a> {
     #[must_use]
     pub fn limit(self, limit: usize) -> Self {
         Self { limit, ..self }
+    }
+
+    /// For rows that were asked for by name: shows those that are zero on both sides too.
+    #[must_use]
+    pub fn with_zeros(self) -> Self {
+        Self { keeps_zeros: true, ..self }
     }
 
     #[must_use]
@@ -189,9 +197,13 @@ impl<'a> CounterTable<'a> {
     fn choose(&self, rows: &mut Vec<&Row>) -> Table {
         let is_pair = self.tables.comparison.is_pair();
         let mut table = Table::default();
-        if is_pair && self.order == Order::ChangesOnly {
+        if is_pair {
             let all = rows.len();
-            rows.retain(|row| row.is_changed());
+            let is_counted =
+                |row: &Row| self.keeps_zeros || row.counts.iter().any(|&count| count > Some(0));
+            rows.retain(|row| {
+                row.is_changed() || (self.order != Order::ChangesOnly && is_counted(row))
+            });
             table.unchanged = all - rows.len();
         }
         match self.order {

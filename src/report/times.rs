@@ -17,7 +17,7 @@ fn effect_of(time: &Time) -> Option<Effect> {
 }
 
 /// The significant ones first, and among each the largest change.
-fn by_change<'a>(times: impl Iterator<Item = &'a Time>) -> Vec<&'a Time> {
+pub fn by_change<'a>(times: impl Iterator<Item = &'a Time>) -> Vec<&'a Time> {
     let mut times: Vec<&Time> = times.collect();
     let size = |time: &Time| time.ratio().ln().abs();
     times.sort_by(|a, b| b.is_significant.cmp(&a.is_significant).then(size(b).total_cmp(&size(a))));

@@ -2,7 +2,8 @@
 
 use super::facts::Report;
 use super::{comment, full, release_notes, summary};
-use crate::document::Block;
+use crate::document::{Block, Cell};
+use crate::model::{Set, Span, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum View {
@@ -12,17 +13,46 @@ pub enum View {
     Full,
     /// The summary with folded details, sized for a pull request
     Comment,
-    /// A few plain sentences and one small table
+    /// The changes that matter most, in plain words
     ReleaseNotes,
 }
 
 impl View {
     pub fn of(self, report: &Report) -> Vec<Block> {
-        match self {
+        let mut blocks = match self {
             Self::Summary => summary::summary(report),
             Self::Full => full::full(report),
             Self::Comment => comment::comment(report),
             Self::ReleaseNotes => release_notes::release_notes(report),
+        };
+        if let Some((names, note)) = report.study.assumed_names(&report.comparison)
+            && !shows_any(&blocks, &names)
+        {
+            for block in &mut blocks {
+                if let Block::List(items) = block {
+                    items.retain(|item| item.text != note.text);
+                }
+            }
         }
+        blocks
     }
+}
+
+/// Whether one of `names` stands alone, or as an index in a key.
+fn shows_any(blocks: &[Block], names: &Set<String>) -> bool {
+    let in_text = |text: &Text| {
+        let is_it = |span: &Span| matches!(span, Span::Code(code) if code.split(['[', ']']).any(|part| names.contains(part)));
+        text.0.iter().any(is_it)
+    };
+    blocks.iter().any(|block| match block {
+        Block::Paragraph(text) => in_text(text),
+        Block::List(items) => items.iter().any(|item| in_text(&item.text)),
+        Block::Table(table) | Block::Evidence(table) => table
+            .rows
+            .iter()
+            .flatten()
+            .any(|cell| matches!(cell, Cell::Text(text) if in_text(text))),
+        Block::Fold { blocks, .. } => shows_any(blocks, names),
+        _ => false,
+    })
 }

@@ -316,6 +316,9 @@ fn a_new_counter_counts_as_changed_only_if_it_counted_something() {
         let head = scratch.write("head.txt", format!("{old}Rare event (set_bases): {count}\n"));
         let report = stdout(&[&base, &head]);
         assert_contains(&report, tally);
-        assert_contains(&report, &format!("`rare_event.set_bases` | n/a | {count} |"));
+        assert_eq!(
+            report.contains(&format!("`rare_event.set_bases` | n/a | {count} |")),
+            count > 0
+        );
     }
 }

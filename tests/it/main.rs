@@ -29,3 +29,4 @@ mod support;
 mod timings;
 mod unknown_counters;
 mod untidy;
+mod wording;

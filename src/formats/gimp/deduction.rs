@@ -13,14 +13,14 @@ use super::{SPOOL_BYTES, check_distinct, spool_problem};
 use crate::input::Problem;
 use crate::model::Map;
 
-/// How thread states are deduced.
+// How thread states are deduced. Every command takes these flags, but only `deduce` lists them.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Deduction {
     /// In a GIMP log, deduce the thread state at an address seen at least this often
-    #[arg(long, value_name = "N", default_value_t = Self::default().min_occurrences)]
+    #[arg(long, hide = true, value_name = "N", default_value_t = Self::default().min_occurrences)]
     pub min_occurrences: u64,
     /// The share of those sightings that must agree, such as 0.9 or 90%
-    #[arg(long, value_name = "SHARE", default_value_t = Self::default().min_share, value_parser = parse_share)]
+    #[arg(long, hide = true, value_name = "SHARE", default_value_t = Self::default().min_share, value_parser = parse_share)]
     pub min_share: f64,
 }
 

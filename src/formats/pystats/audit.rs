@@ -53,7 +53,24 @@ fn tables(version: Version, own: &About) -> Vec<String> {
         let ours = version.built_in_names(table).flat_map(entries);
         differences(&format!("the table `{}`", table.name()), &theirs.collect(), &ours.collect())
     };
-    [Table::FailureKinds, Table::EvalCalls, Table::Specialized].map(compare).concat()
+    let mut lacks =
+        [Table::FailureKinds, Table::EvalCalls, Table::Specialized].map(compare).concat();
+    let theirs: BTreeSet<String> = Table::Sites.of(own).keys().cloned().collect();
+    let ours = version.built_in_names(Table::Sites).map(|(site, _)| site.to_owned());
+    lacks.extend(differences("the table `site`", &theirs, &ours.collect()));
+
+    let raised: BTreeSet<&str> = theirs.iter().filter_map(|site| site.split(' ').next()).collect();
+    let members = Table::Specialized.of(own).iter().flat_map(|(member, family)| [member, family]);
+    let members = members.map(String::as_str).filter(|name| !name.starts_with("JUMP_BACKWARD_"));
+    let words = [
+        ("kinds.tsv", include_str!("data/kinds.tsv"), raised),
+        ("operations.tsv", include_str!("data/operations.tsv"), members.collect()),
+    ];
+    for (file, rows, names) in words {
+        let unworded = names.into_iter().filter(|name| !rows.contains(&format!("\n{name}\t")));
+        lacks.extend(unworded.map(|name| format!("{file} lacks {name}")));
+    }
+    lacks
 }
 
 fn opcodes(version: Version, own: &About) -> Vec<String> {

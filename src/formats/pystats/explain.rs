@@ -1,11 +1,14 @@
 //! What `explain` says about a counter or an instruction.
 
+use std::collections::BTreeSet;
+
 use super::align::changes;
 use super::keys::catalogue::{self, *};
 use super::keys::spelling::{Class, spell};
 use super::keys::tables::{Table, kind_name, kind_number, number_in};
 use super::keys::version::{Version, instructions, is_number};
 use super::naming::families::{Families, Kind};
+use super::naming::kinds;
 use crate::document::{Block, Item, Mark};
 use crate::judge::Direction;
 use crate::model::{Key, NameTable, Run, Shape, Text, text};
@@ -33,23 +36,30 @@ pub fn look_up(term: &str) -> Option<(&'static Entry, Key)> {
 }
 
 /// `None` for a term that no version is known to have.
-pub fn explain(term: &str) -> Option<Vec<Block>> {
+/// What is said of families and kinds is that of `runs`, if there are any.
+pub fn explain(term: &str, runs: &[Run]) -> Option<Vec<Block>> {
     let upper = term.to_ascii_uppercase();
     let (title, summary, facts) = match look_up(term) {
         Some((entry, key)) => {
-            (key.to_string(), Text::marked(entry.explanation), counter_facts(entry, &key))
+            (key.to_string(), Text::marked(entry.explanation), counter_facts(entry, &key, runs))
         }
         None if is_kind(&upper) => {
-            return explain(&Shape::of(FAILURE_KINDS).with_indexes(["*", &upper]).to_string());
+            return explain(
+                &Shape::of(FAILURE_KINDS).with_indexes(["*", &upper]).to_string(),
+                runs,
+            );
         }
-        None if is_uop(&upper) => return explain(&key_of(UOP_EXECUTIONS, &upper)),
+        None if is_uop(&upper) => return explain(&key_of(UOP_EXECUTIONS, &upper), runs),
         None => {
             let [name, releases] = instructions().find(|[name, _]| *name == upper)?;
-            let (summary, facts) = instruction_facts(name, releases);
+            let (summary, facts) = instruction_facts(name, releases, runs);
             (upper, summary, facts)
         }
     };
-    let items = facts.into_iter().map(|text| Item { mark: Mark::Plain, text: text.then(".") });
+    let items = facts.into_iter().map(|text| Item {
+        mark: Mark::Plain,
+        text: if text.to_string().ends_with('.') { text } else { text.then(".") },
+    });
     Some(vec![
         Block::Heading(1, Text::code(title)),
         Block::Paragraph(summary),
@@ -84,8 +94,8 @@ fn direction(direction: Direction) -> Text {
     )
 }
 
-fn counter_facts(entry: &Entry, key: &Key) -> Vec<Text> {
-    let is_generic = entry.pattern == EXECUTIONS && Family::of(key.index()).is_rated_generic;
+fn counter_facts(entry: &Entry, key: &Key, runs: &[Run]) -> Vec<Text> {
+    let is_generic = entry.pattern == EXECUTIONS && Family::of(key.index(), runs).is_rated_generic;
     let mut facts =
         vec![direction(if is_generic { Direction::LowerIsBetter } else { entry.direction })];
     let printed = |(phrase, since): (&str, Option<Version>)| {
@@ -125,8 +135,64 @@ fn counter_facts(entry: &Entry, key: &Key) -> Vec<Text> {
     if let (FAILURE_KINDS, [family, kind]) = (entry.pattern, key.indexes()) {
         let numbers = Text::list(releases().filter_map(|version| kind_in(version, family, kind)));
         facts.extend((!numbers.is_empty()).then(|| text!("This kind is ", numbers)));
+        facts.splice(..0, meanings(family, kind, runs));
     }
     facts
+}
+
+/// What a kind means in one family or, for `*`, in each that has it.
+fn meanings(family: &str, kind: &str, runs: &[Run]) -> Vec<Text> {
+    let in_run = |run: &Run| -> Vec<Text> {
+        let all: BTreeSet<&String> = Table::Specialized.of(&run.about).values().collect();
+        let meaning = |own: &String| {
+            let kind = kind_name(Table::FailureKinds.of(&run.about), own, kind).unwrap_or(kind);
+            let sentences = kinds::describe(&run.about, own, kind).into_iter();
+            Some(text!("For ", Text::code(own), ": ", sentences.reduce(|a, b| text!(a, " ", b))?))
+        };
+        all.into_iter()
+            .filter(|own| ["*", own.as_str()].contains(&family))
+            .filter_map(meaning)
+            .collect()
+    };
+    let built_in: Vec<Run> = releases().filter(|_| runs.is_empty()).map(release).collect();
+    built_in.iter().chain(runs).rev().map(in_run).find(|all| !all.is_empty()).unwrap_or_default()
+}
+
+/// The key that the name of a C macro stands for. Any other term stays as it is.
+pub fn without_c_name(term: &str) -> String {
+    let upper = term.to_ascii_uppercase();
+    if let Some(name) = upper.strip_prefix("EVAL_CALL_") {
+        return key_of(EVAL_CALLS, name);
+    }
+    let Some(name) = upper.strip_prefix("SPEC_FAIL_") else { return term.to_owned() };
+    let in_release = |version: Version| {
+        let kinds = built_in(version, Table::FailureKinds);
+        let (number, _) =
+            kinds.iter().find(|(_, macros)| macros.split(' ').any(|own| own == name))?;
+        let families: BTreeSet<&str> =
+            version.built_in_names(Table::Specialized).map(|own| own.1).collect();
+        let key = |family: &str| {
+            let kind = kind_name(&kinds, family, number)
+                .filter(|&kind| kinds::macro_of(&kinds, family, kind) == Some(name))?;
+            Some(Shape::of(FAILURE_KINDS).with_indexes([family, kind]))
+        };
+        match families.into_iter().filter_map(key).collect::<Vec<_>>().as_slice() {
+            [] => None,
+            [only] => Some(only.clone()),
+            [.., last] => Some(last.with_indexes(["*", last.indexes()[1]])),
+        }
+    };
+    releases().filter_map(in_release).last().map_or_else(|| term.to_owned(), |key| key.to_string())
+}
+
+/// A run with a release's tables and no counts.
+fn release(version: Version) -> Run {
+    let mut run = Run::default();
+    run.about.versions = vec![version.name().to_owned()];
+    for table in [Table::Specialized, Table::FailureKinds] {
+        table.set(&mut run.about, built_in(version, table));
+    }
+    run
 }
 
 fn releases() -> impl Iterator<Item = Version> {
@@ -151,7 +217,7 @@ fn kind_in(version: Version, family: &str, kind: &str) -> Option<Text> {
     Some(text!(Text::code(other?), " in ", version.name()))
 }
 
-/// An instruction's place in the newest release that specializes it.
+/// An instruction's place in the last of the runs, or else the newest release, that specializes it.
 #[derive(Default)]
 struct Family {
     parent: Option<String>,
@@ -161,27 +227,26 @@ struct Family {
 }
 
 impl Family {
-    fn of(opcode: &str) -> Self {
-        let in_release = |version: Version| {
-            let mut run = Run::default();
-            Table::Specialized.set(&mut run.about, built_in(version, Table::Specialized));
-            let families = Families::of(&run);
+    fn of(opcode: &str, runs: &[Run]) -> Self {
+        let in_run = |run: &Run| {
+            let families = Families::of(run);
             let family = families.family_of(opcode)?;
             let members =
                 families.members().filter(|&member| families.family_of(member) == Some(opcode));
             Some(Self {
                 parent: (family != opcode).then(|| family.to_owned()),
                 members: members.map(str::to_owned).collect(),
-                release: version.name(),
+                release: Version::range_of(run).end().release().name(),
                 is_rated_generic: families.kind(opcode) == Kind::Generic,
             })
         };
-        releases().filter_map(in_release).last().unwrap_or_default()
+        let built_in: Vec<Run> = releases().filter(|_| runs.is_empty()).map(release).collect();
+        built_in.iter().chain(runs).rev().find_map(in_run).unwrap_or_default()
     }
 }
 
-fn instruction_facts(name: &str, releases: &str) -> (Text, Vec<Text>) {
-    let family = Family::of(name);
+fn instruction_facts(name: &str, releases: &str, runs: &[Run]) -> (Text, Vec<Text>) {
+    let family = Family::of(name, runs);
     let what = match &family.parent {
         Some(parent) => text!("A specialized form of ", Text::code(parent), "."),
         None if family.members.is_empty() => {

@@ -14,7 +14,7 @@ mod peer_json;
 mod read;
 mod sections;
 
-pub use explain::{explain, known_terms};
+pub use explain::{explain, known_terms, without_c_name};
 pub use format::{KIND, Pystats};
 pub use keys::tables::Table;
 pub use naming::numbers::restore_numbers;

@@ -1,4 +1,4 @@
-//! One self-contained page, which needs no script and loads nothing.
+//! One self-contained page, which loads nothing. Its one script sorts a table.
 
 mod chart;
 mod plot;
@@ -14,9 +14,11 @@ use crate::document::{Block, Item, Mark};
 use crate::model::Effect;
 use crate::model::{Span, Text};
 
+/// The policy names the script by its hash, so a change to `sort.js` needs a new one.
 const HEAD: &str = concat!(
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n",
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; ",
+    "script-src 'sha256-N7g6B1gRRZlYPrTR9Z7g1SMXHhVDKYTAD+ZHTSOvmOc='; ",
     "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n",
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
     "<style>\n",
@@ -53,7 +55,11 @@ pub fn render(blocks: &[Block]) -> String {
         push_blocks(&mut out, blocks);
         out.push_str("</section>\n");
     }
-    out.push_str("</main>\n</body>\n</html>\n");
+    out.push_str("</main>\n");
+    if out.contains("<table class=\"sortable\">") {
+        out.extend(["<script>", include_str!("sort.js"), "</script>\n"]);
+    }
+    out.push_str("</body>\n</html>\n");
     out
 }
 
@@ -104,7 +110,17 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 out.push_str("</ul>\n");
             }
             Block::Table(table) => {
-                table::push_table(out, table, matches!(previous, Some(&Block::Chart(_))));
+                table::push_table(
+                    out,
+                    table,
+                    matches!(previous, Some(&Block::Chart(_))),
+                    push_blocks,
+                );
+            }
+            Block::Evidence(table) => {
+                out.push_str("<details class=\"evidence\">\n<summary>Evidence</summary>\n");
+                table::push_table(out, table, false, push_blocks);
+                out.push_str("</details>\n");
             }
             Block::Fold { summary, blocks } => {
                 // A jump to a section should land on its figures, and a chart is there to be seen.

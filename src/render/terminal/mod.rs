@@ -6,7 +6,7 @@ mod prose;
 mod style;
 mod table;
 
-use crate::document::{Block, Item, Mark};
+use crate::document::{Block, Item, Mark, Table};
 use crate::model::Text;
 use prose::{Margins, Prose};
 use style::{Ink, push_repeated, push_spaces};
@@ -47,6 +47,7 @@ impl Screen {
                 // A break would spoil it for copying.
                 Block::Command(command) => self.out.extend(["  ", &super::harmless(command), "\n"]),
                 Block::List(items) => self.push_list(items),
+                Block::Evidence(table) => self.push_indented(table),
                 Block::Table(table) => self.push_table(table),
                 // Nothing can be opened here, so folds are drawn open.
                 Block::Fold { summary, blocks } => {
@@ -68,6 +69,16 @@ impl Screen {
             follows_heading = matches!(block, Block::Heading(..));
             self.out.push('\n');
         }
+    }
+
+    fn push_indented(&mut self, table: &Table) {
+        const INDENT: &str = "    ";
+        let width = self.width - INDENT.len();
+        let mut inner = Self { out: String::new(), width, prose: Prose::default() };
+        inner.push_table(table);
+        inner.out.lines().for_each(|line| {
+            self.out.extend([if line.is_empty() { "" } else { INDENT }, line, "\n"])
+        });
     }
 
     fn prose_width(&self) -> usize {

@@ -6,7 +6,9 @@ use super::{REGRESSION, TIER_2, markdown_rows, runs_with_names};
 use crate::support::{Scratch, assert_contains, stdout};
 
 fn page(args: &[&str]) -> String {
-    stdout(&[args, &["--format", "html"]].concat())
+    // Its one script is ours, and holds nothing from input.
+    let script = format!("<script>{}</script>", include_str!("../../../src/render/html/sort.js"));
+    stdout(&[args, &["--format", "html"]].concat()).replace(&script, "")
 }
 
 /// Each piece of `text` from an `open` to the next `close`.
@@ -24,9 +26,9 @@ fn text_of(html: &str) -> String {
 fn assert_inert(page: &str) {
     const TAGS: &str = "!DOCTYPE html head meta style title body main nav section a h1 h2 h3 p ul \
         li b i span strong code details summary div table thead tbody tr th td figure figcaption \
-        dl dt dd";
+        dl dt dd button";
     const ATTRIBUTES: &str =
-        "lang charset http-equiv content name id class href aria-label title style";
+        "lang charset http-equiv content name id class href aria-label title style data-ratio";
     let mut open = Vec::new();
     for tag in between(page, "<", ">") {
         let (name, attributes) = tag.split_once(' ').unwrap_or((tag, ""));
@@ -48,7 +50,7 @@ fn assert_inert(page: &str) {
 }
 
 #[test]
-fn every_view_is_a_whole_page_that_loads_and_runs_nothing() {
+fn every_view_is_a_whole_page_that_loads_nothing() {
     for view in ["summary", "full", "comment", "release-notes"] {
         assert_inert(&page(&[TIER_2[0], TIER_2[1], "--view", view]));
         assert_inert(&page(&[TIER_2[1], "--view", view]));
@@ -76,7 +78,11 @@ fn input_stays_text_and_can_be_copied_exactly() {
 
 #[test]
 fn the_tables_hold_the_counts_of_the_markdown() {
-    let (markdown, page) = (stdout(&TIER_2), page(&TIER_2));
+    let (markdown, mut page) = (stdout(&TIER_2), page(&TIER_2));
+    // The markdown indents the evidence of a finding, so its rows are not among the expected ones.
+    for evidence in between(&page.clone(), "<details class=\"evidence\">", "</details>") {
+        page = page.replace(evidence, "");
+    }
     let expected: Vec<_> =
         markdown_rows(&markdown).map(|row| row[1..row.len().min(4)].join("|")).collect();
     let cells = |row: &str| {
@@ -84,8 +90,9 @@ fn the_tables_hold_the_counts_of_the_markdown() {
         cells.collect::<Vec<_>>().join("|")
     };
     let found: Vec<_> = between(&page, "<tr>", "</tr>").into_iter().map(cells).collect();
-    assert!(expected.len() > 1000);
-    assert_eq!(found, expected);
+    assert!(expected.len() > 500);
+    assert_eq!(found.iter().zip(&expected).find(|(found, expected)| found != expected), None);
+    assert_eq!(found.len(), expected.len());
 }
 
 #[test]
@@ -121,4 +128,21 @@ fn a_histogram_draws_base_and_head_on_one_scale() {
     assert_eq!(widths(&pair, "head"), "50.0% 75.0% 12.5%");
     let alone = page(&[&base]);
     assert_eq!([widths(&alone, "base"), widths(&alone, "head")], ["", "100.0% 25.0%"]);
+}
+
+#[test]
+#[ignore = "needs a browser in PYSTATS_BROWSER"]
+fn in_a_browser_benchmarks_sort_by_a_measure_and_open_to_their_findings() {
+    let page = stdout(&[REGRESSION[0], REGRESSION[1], "--format", "html"]);
+    let script = "
+        const table = page.querySelector('.sortable'), rows = () => [...table.tBodies[0].rows];
+        const names = () => rows().map(row => row.querySelector('code').textContent);
+        const button = [...table.tHead.querySelectorAll('button')].find(own => own.textContent == 'Slow path');
+        button.click();
+        button.click();
+        const finding = rows()[0].querySelector('li'), before = finding.checkVisibility();
+        rows()[0].querySelector('summary').click();
+        return [names(), before, finding.checkVisibility(), finding.textContent.includes('In chaos,')];";
+    let answer = serde_json::json!([["chaos", "raytrace", "nbody"], false, true, true]);
+    assert_eq!(crate::browser::ask(&page, 1200, script), answer);
 }

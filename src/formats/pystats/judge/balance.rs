@@ -78,7 +78,13 @@ fn only_ran_less(joined: Joined, family: &str, balance: &Signal) -> bool {
 }
 
 /// Keeps the families in which a specialization came or went.
-pub fn keep_exchanges(signals: &mut Vec<Signal>) {
+pub fn keep_exchanges(joined: Joined, signals: &mut Vec<Signal>) {
+    // While other benchmarks use it, this one has only ceased to need it.
+    let is_off = |member: &Signal| {
+        let side = usize::from(member.values[HEAD] == 0.0);
+        let mut keys = member.measure.rows[side].iter().map(|&id| &joined.comparison.row(id).key);
+        keys.all(|key| joined.aligned.pair.run(side).total(key.as_str()) <= Some(0))
+    };
     let is_exchange = |member: &Signal| {
         let offsets = |own: &Signal| {
             own.role == Role::Balance
@@ -87,7 +93,7 @@ pub fn keep_exchanges(signals: &mut Vec<Signal>) {
         };
         member.role == Role::Variant
             && member.values.contains(&0.0)
-            && (member.is_structural || signals.iter().any(offsets))
+            && (member.is_structural || (is_off(member) && signals.iter().any(offsets)))
     };
     let kept: BTreeSet<String> =
         signals.iter().filter(|own| is_exchange(own)).map(|own| own.group.clone()).collect();

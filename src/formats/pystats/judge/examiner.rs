@@ -20,7 +20,7 @@ const LEAST_EVENTS_A_PROCESS: f64 = 200.0;
 /// One tier-1 instruction becomes about this many uops.
 const UOPS_AN_INSTRUCTION: std::ops::RangeInclusive<f64> = 1.0..=4.0;
 /// An instruction runs unspecialized about this often for each attempt to specialize it.
-const WARM_UP_AN_ATTEMPT: f64 = 3.0;
+pub const WARM_UP_AN_ATTEMPT: f64 = 3.0;
 /// Where no measure moves this far, the detail is not looked at.
 const UNMOVED: f64 = 0.002;
 /// Two names that share a slot of the method cache miss up to a quarter of this share of instructions.

@@ -15,7 +15,7 @@ use crate::judge::{Direction, Floor, Role, Signal};
 use crate::model::{BASE, HEAD, Map, Text, text};
 use crate::report::Tables;
 
-const OTHER_INSTRUCTIONS: &str = "Other instructions";
+pub const OTHER_INSTRUCTIONS: &str = "Other instructions";
 const OTHER_UOPS: &str = "Other uops";
 
 /// The executions that are judged together when the instruction sets differ, by their total's name.
@@ -206,7 +206,12 @@ pub fn failure_kinds(joined: Joined, floors: Floors) -> Vec<Signal> {
                 text!(Text::code(family), " failures of kind ", Text::code(row.key.indexes()[1]));
             let role = if large.is_cleared_by(row) { Role::LargeCause } else { Role::Cause };
             // Failures count attempts, which a change of back-off moves without any harm.
-            Some(Signal { role, ..Signal::of_row(comparison, row, floor)?.named(family, kind) })
+            let claim = Some(text!("failing with ", Text::code(row.key.indexes()[1])));
+            Some(Signal {
+                role,
+                claim,
+                ..Signal::of_row(comparison, row, floor)?.named(family, kind)
+            })
         }));
     }
     signals

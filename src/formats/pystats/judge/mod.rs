@@ -2,10 +2,12 @@
 
 mod balance;
 mod detail;
-mod examiner;
+pub mod examiner;
 pub mod floors;
-mod gauges;
+pub mod gauges;
 pub mod instructions;
+mod links;
 mod omitted;
+pub mod rates;
 mod rules;
 mod signals;

@@ -9,7 +9,7 @@ use crate::formats::pystats::align::{Aligned, Joined};
 use crate::formats::pystats::data;
 use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, Noise, UOP_EXECUTIONS};
 use crate::formats::pystats::keys::spelling;
-use crate::judge::{self, Extent, Floor, Meaning, Meanings, Rules, Signal, Subject};
+use crate::judge::{self, Extent, Floor, Meaning, Meanings, Rate, Rules, Signal, Subject};
 use crate::model::Key;
 
 impl Rules for Aligned<'_> {
@@ -35,6 +35,12 @@ impl Rules for Aligned<'_> {
 
     fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal> {
         signals::signals(Joined { aligned: self, comparison }, Floors::new(comparison, extent))
+    }
+
+    fn rates(&self, comparison: &Comparison, group: &str) -> Vec<Rate> {
+        let rates =
+            self.is_generic(group).then(|| Joined { aligned: self, comparison }.rates(Some(group)));
+        rates.into_iter().flatten().collect()
     }
 
     fn renameable(&self, comparison: &Comparison) -> Vec<RowId> {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::floors::Floors;
 use super::instructions::{failure_kinds, instructions, misses, uops};
-use super::{balance, gauges};
+use super::{balance, gauges, links};
 use crate::compare::{Measure, Row};
 use crate::document::Unit;
 use crate::formats::pystats::align::Joined;
@@ -30,14 +30,18 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
         if floors.extent != Extent::Rescaled {
             signals.extend(failure_kinds(joined, floors));
         }
+        if !joined.aligned.changes.recasts_instructions() {
+            links::join_replacements(&mut signals);
+        }
     }
     if floors.extent == Extent::OtherCode {
         // Other code moves every counter, which says nothing more.
-        balance::keep_exchanges(&mut signals);
+        balance::keep_exchanges(joined, &mut signals);
         signals.extend(python_code(joined));
         return signals;
     }
     signals.extend(totals(joined, floors));
+    links::gather_coverage(joined, &mut signals);
     let mut unknown_rows: Vec<&Row> = Vec::new();
     for ids in comparison.shapes() {
         let rows = ids.iter().map(|&id| comparison.row(id));

@@ -19,6 +19,8 @@ pub enum Table {
     Flagged,
     /// From a key's pattern to the comment on its field in `pystats.h`.
     Explanations,
+    /// From a `SPEC_FAIL_` macro, a function that uses it and any family that it names there, to the line.
+    Sites,
 }
 
 impl Table {
@@ -30,6 +32,7 @@ impl Table {
             Self::Specialized => "specialized",
             Self::Flagged => "specializable",
             Self::Explanations => "explanation",
+            Self::Sites => "site",
         }
     }
 
@@ -72,18 +75,19 @@ fn shared_prefix(family: &str) -> Option<&'static str> {
     }
 }
 
+/// The name that a macro has as a kind of this family, if it is one of the family's own.
+pub fn without_prefix<'a>(name: &'a str, family: &str) -> Option<&'a str> {
+    let mut prefixes = [family].into_iter().chain(shared_prefix(family));
+    prefixes.find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('_'))
+}
+
 /// The one name that a table gives a family's failure kind.
 pub fn kind_name<'a>(kinds: &'a NameTable, family: &str, number: &str) -> Option<&'a str> {
     let macros = kinds.get(number)?;
     if family == "LOAD_GLOBAL" && macros.split(' ').any(|name| name == LAZY_VALUE) {
         return Some(LAZY_VALUE);
     }
-    let own = macros.split(' ').filter_map(|name| {
-        [Some(family), shared_prefix(family)]
-            .into_iter()
-            .flatten()
-            .find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('_'))
-    });
+    let own = macros.split(' ').filter_map(|name| without_prefix(name, family));
     let is_common =
         !macros.contains(' ') && number.parse().is_ok_and(|number: u32| number <= LAST_COMMON_KIND);
     let mut names =

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::kinds;
 use crate::formats::pystats::header::explanations;
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::Version;
@@ -16,7 +17,7 @@ const PATCH_LEVEL: &str = "Include/patchlevel.h";
 /// The tables of the tree from which `built` was built, as a run that has only those.
 pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
     check_version(tree, built)?;
-    let specializer = first_of(tree, &["Python/specialize.c"])?.ok_or_else(|| {
+    let specializer = first_of(tree, &[kinds::SPECIALIZER])?.ok_or_else(|| {
         Problem::new("has no Python/specialize.c; name the top folder of a CPython checkout")
             .in_file(tree.display())
     })?;
@@ -32,6 +33,7 @@ pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
     };
     let mut run = Run::default();
     Table::FailureKinds.set(&mut run.about, macros(&specializer, "SPEC_FAIL_", |_| true));
+    Table::Sites.set(&mut run.about, kinds::sites(&specializer));
     Table::EvalCalls.set(&mut run.about, macros(&header, "EVAL_CALL_", |name| name != "KINDS"));
     Table::Opcodes.set(&mut run.about, macros(&opcodes, "", is_opcode));
     Table::Specialized.set(&mut run.about, specializations(&metadata));

@@ -2,4 +2,5 @@
 
 pub mod checkout;
 pub mod families;
+pub mod kinds;
 pub mod numbers;

@@ -3,33 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::sheet::*;
-use crate::compare::Row;
-use crate::document::{Block, Cell, Column, Figure, Precision};
+use crate::document::Block;
 use crate::formats::pystats::align::Joined;
-use crate::formats::pystats::keys::catalogue::FREE_FORM;
-use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, MISSES, key_of};
-use crate::model::{HEAD, Text, text};
-use crate::report::{Order, Section, Tables, index_label};
-
-/// For one run: the generic instructions that run most, and their families' misses.
-pub fn least_specialized(joined: Joined, tables: Tables) -> Vec<Block> {
-    let comparison = joined.comparison;
-    let rows: Vec<&Row> = comparison
-        .shaped(EXECUTIONS)
-        .filter(|row| joined.aligned.is_generic(row.key.index()))
-        .collect();
-    let total = Tables::sum(rows.iter().copied());
-    let misses = |row: &Row| {
-        let misses = comparison.counts(&key_of(MISSES, row.key.index()))[HEAD];
-        misses.map_or(Cell::Empty, |misses| Cell::Value(Figure::count(misses), Precision::Rounded))
-    };
-    let table = tables
-        .of("Most often unspecialized", Order::ChangesFirst)
-        .rounded()
-        .limit(5)
-        .share_of(|_| total);
-    table.column(Column::right("Misses"), misses).build(rows, index_label)
-}
+use crate::formats::pystats::keys::catalogue::{self, FREE_FORM};
+use crate::model::{Text, text};
+use crate::report::{Section, Tables};
 
 /// The tables of one instruction: its family's counters, and its neighbours.
 pub fn of_instruction<'a>(joined: Joined<'a>, tables: Tables<'a>, opcode: &str) -> Vec<Block> {

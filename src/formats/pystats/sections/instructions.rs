@@ -8,6 +8,8 @@ use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES};
 use crate::model::{Map, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
 
+const MOST_ROWS: usize = 1500;
+const MOST_CHANGED: usize = 200;
 /// A table this short shows its unchanged rows too.
 const FEW_ROWS: usize = 20;
 
@@ -55,7 +57,12 @@ impl Sheet<'_> {
             })
         };
         let order = if rows.len() > FEW_ROWS { Order::ChangesOnly } else { Order::ChangesFirst };
-        let table = self.tables.of(subject, order).limit(1500).share_of(|_| total).cumulative();
+        let table = self
+            .tables
+            .of(subject, order)
+            .limit(if self.joined.comparison.is_pair() { MOST_CHANGED } else { MOST_ROWS })
+            .share_of(|_| total)
+            .cumulative();
         table.column(Column::right("Miss rate"), miss_rate).build(rows.iter().copied(), index_label)
     }
 

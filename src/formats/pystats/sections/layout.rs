@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{contents, drill_down, notes, release, sheet};
+use super::{contents, drill_down, notes, opportunities, release, sheet, stories};
 use crate::compare::{Comparison, RowId};
 use crate::document::Block;
 use crate::formats::pystats::align::{Aligned, Joined};
-use crate::judge::Verdict;
-use crate::model::{Key, Note};
-use crate::report::{Layout, Section, Tables, Total, Words};
+use crate::judge::{Finding, Verdict};
+use crate::model::{Key, Note, Set};
+use crate::report::{Layout, Opportunity, Section, Story, Tables, Total, Words};
 
 impl Layout for Aligned<'_> {
     fn words(&self) -> Words {
@@ -41,11 +41,23 @@ impl Layout for Aligned<'_> {
         if tables.comparison.is_pair() {
             return Vec::new();
         }
-        contents::least_specialized(self.joined(tables), tables)
+        opportunities::overview(self.joined(tables))
     }
 
     fn drill_down(&self, term: &str, tables: Tables) -> (Vec<RowId>, Vec<Block>) {
         drill_down::drill_down(self.joined(tables), term, tables)
+    }
+
+    fn opportunities(&self, comparison: &Comparison) -> Vec<Opportunity> {
+        opportunities::ranked(Joined { aligned: self, comparison })
+    }
+
+    fn assumed_names(&self, comparison: &Comparison) -> Option<(Set<String>, Note)> {
+        notes::assumed_names(comparison)
+    }
+
+    fn retell(&self, finding: &Finding) -> Option<Story> {
+        stories::retell(self, finding)
     }
 
     fn release_details(&self, comparison: &Comparison, verdict: &Verdict) -> Vec<Block> {

@@ -8,7 +8,7 @@ use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, FAILURE_KINDS};
 use crate::formats::pystats::keys::tables::{Table, is_assumed};
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::model::{Note, NoteKind, Text, text};
+use crate::model::{Note, NoteKind, Set, Text, text};
 
 pub fn build_notes(aligned: &Aligned) -> Vec<Note> {
     let tier2 = match aligned.tier2 {
@@ -45,8 +45,7 @@ pub fn build_notes(aligned: &Aligned) -> Vec<Note> {
 
 pub fn naming_notes(comparison: &Comparison) -> Vec<Note> {
     let mut notes = Vec::new();
-    let mut assumed = BTreeSet::new();
-    for (side, run) in comparison.runs().iter().enumerate() {
+    for side in 0..comparison.runs().len() {
         let counted = |pattern| {
             comparison
                 .shaped(pattern)
@@ -72,25 +71,27 @@ pub fn naming_notes(comparison: &Comparison) -> Vec<Note> {
             })
         };
         notes.extend(kept.map(|kept| Note::new(NoteKind::Names, comparison.about(side, kept))));
-
-        let has_names = (is_assumed(&run.about, Table::FailureKinds)
-            && counted(FAILURE_KINDS).any(|[_, kind]| !is_number(kind)))
-            || (is_assumed(&run.about, Table::Opcodes)
-                && counted(EXECUTIONS).any(|[opcode, _]| !is_number(opcode)));
-        if has_names {
-            let versions = Version::range_of(run);
-            assumed.extend([versions.start(), versions.end()].map(|version| version.release()));
-        }
-    }
-    if !assumed.is_empty() {
-        let versions = Text::list(assumed.into_iter().map(|version| version.name().into()));
-        let advice = Text::marked(
-            "; a branch that renumbers them needs `--base-source` or `--head-source`.",
-        );
-        notes.push(Note::new(
-            NoteKind::Names,
-            text!("Names for numbers are assumed from CPython ", versions, advice),
-        ));
     }
     notes
+}
+
+pub fn assumed_names(comparison: &Comparison) -> Option<(Set<String>, Note)> {
+    let (mut names, mut versions) = (Set::default(), BTreeSet::new());
+    for (side, run) in comparison.runs().iter().enumerate() {
+        let tables = [(Table::FailureKinds, FAILURE_KINDS, 1), (Table::Opcodes, EXECUTIONS, 0)];
+        for (_, pattern, index) in tables.into_iter().filter(|own| is_assumed(&run.about, own.0)) {
+            let counted = comparison.shaped(pattern).filter(|row| row.counts[side] > Some(0));
+            for name in counted.map(|row| row.key.indexes()[index]).filter(|name| !is_number(name))
+            {
+                names.insert(name.to_owned());
+                let range = Version::range_of(run);
+                versions.extend([range.start().release(), range.end().release()]);
+            }
+        }
+    }
+    let versions = Text::list(versions.into_iter().map(|version| version.name().into()));
+    let advice =
+        Text::marked("; a branch that renumbers them needs `--base-source` or `--head-source`.");
+    let text = text!("Names for numbers are assumed from CPython ", versions, advice);
+    (!names.is_empty()).then(|| (names, Note::new(NoteKind::Names, text)))
 }

@@ -10,11 +10,12 @@ use crate::model::{Count, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 
 const MOST_PAIRS: usize = 100;
+const MOST_CHANGED_PAIRS: usize = 40;
 const MOST_NEIGHBOURS: usize = 5;
 /// One run shows every instruction that a build can have.
 const MOST_INSTRUCTIONS: usize = 256;
 /// In two runs nearly all differ a little. `explain` shows any one.
-const MOST_CHANGED_INSTRUCTIONS: usize = 50;
+const MOST_CHANGED_INSTRUCTIONS: usize = 5;
 
 /// With `CACHE`, opcode 0, first, a pair counts entries into the interpreter.
 fn is_real_pair(row: &&Row) -> bool {
@@ -41,7 +42,7 @@ impl Sheet<'_> {
             |row: &Row| text!(Text::code(row.key.index()), " → ", Text::code(row.key.indexes()[1]));
         self.tables
             .of("Pair", Order::ChangesOnly)
-            .limit(MOST_PAIRS)
+            .limit(if self.joined.comparison.is_pair() { MOST_CHANGED_PAIRS } else { MOST_PAIRS })
             .share_of(|_| executions)
             .cumulative()
             .build(pairs.iter().copied(), label)

@@ -48,7 +48,8 @@ pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
     }
     renamed.sort();
 
-    let knows_families = [BASE, HEAD].map(|side| joined.effectiveness(side).is_some()) == [true; 2];
+    let knows_families =
+        [BASE, HEAD].map(|side| joined.effectiveness(side, None).is_some()) == [true; 2];
     let lists = [
         ("New: ", only_on(HEAD)),
         ("Renamed: ", Text::list(renamed)),
@@ -61,17 +62,18 @@ pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
         .map(|(lead, names)| Item { mark: Mark::Plain, text: text!(lead, names, ".") })
         .collect();
 
-    let mut explanation = text!(
-        "Python compiles a program to bytecode instructions. While it runs, the interpreter swaps general instructions for specializations: versions made for the types that it has seen, such as adding two floats."
+    let mut terms = text!(
+        "A specialized operation runs in a form made for the types that the interpreter has seen there. Other operations take the general, slow path."
     );
     if joined.aligned.tier2 != [Tier2::Off; 2] {
-        explanation.push(" The experimental optimizer turns the busiest code into smaller steps, which run in place of its instructions.");
+        terms.push(" The experimental optimizer turns the busiest code into smaller steps, which run in place of its instructions.");
     }
     if joined.aligned.changes.recasts_instructions() {
-        explanation.push(" Releases also split and combine instructions, so their number can change while the work does not.");
+        terms.push(" Releases also split and combine instructions, so their number can change while the work does not.");
     }
-    if items.is_empty() {
-        return vec![Block::Paragraph(explanation)];
-    }
-    vec![Block::Paragraph(explanation.then(" These specializations changed:")), Block::List(items)]
+    let names = (!items.is_empty()).then(|| Block::Fold {
+        summary: "The specialized instructions that changed".into(),
+        blocks: vec![Block::List(items)],
+    });
+    [Block::Paragraph(terms)].into_iter().chain(names).collect()
 }

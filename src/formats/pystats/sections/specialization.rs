@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use super::sheet::{SPECIALIZATION, Sheet};
-use super::totals::Effectiveness;
 use crate::compare::Row;
-use crate::document::Block;
+use crate::document::{Block, Cell};
+use crate::formats::pystats::judge::rates::Effectiveness;
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::formats::pystats::keys::version::is_number;
+use crate::judge::{Rate, Rules};
 use crate::model::{BASE, Count, HEAD, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 
@@ -116,11 +117,12 @@ impl<'a> Sheet<'a> {
                 .map_or("Specialized runs without a miss", |entry| entry.label)
                 .into()
         };
-        let mut blocks = self
-            .tables
-            .of("Counter", Order::Listed)
-            .share_of(denominator)
-            .build(completed.iter().chain(family.counters.iter().copied()), label);
+        let rates = self.joined.aligned.rates(self.joined.comparison, name);
+        let mut blocks: Vec<Block> =
+            rates_sentence(&rates).map(Block::Paragraph).into_iter().collect();
+        let counters = self.tables.of("Counter", Order::Listed).share_of(denominator);
+        blocks
+            .extend(counters.build(completed.iter().chain(family.counters.iter().copied()), label));
 
         let failures = Tables::sum(family.kinds.iter().copied());
         let kinds =
@@ -142,7 +144,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub(super) fn effectiveness(&self) -> Section {
-        let sums = [BASE, HEAD].map(|side| self.joined.effectiveness(side));
+        let sums = [BASE, HEAD].map(|side| self.joined.effectiveness(side, None));
         let class = |name, count: fn(Effectiveness) -> Count| {
             Row::derived(name, sums.map(|sums| sums.map(count)))
         };
@@ -188,4 +190,16 @@ impl<'a> Sheet<'a> {
         );
         Section { title: "Specialization effectiveness".into(), summary, blocks }
     }
+}
+
+/// `Specialized share 89.1% → 57.0%, miss rate 0.2%.`
+fn rates_sentence(rates: &[Rate]) -> Option<Text> {
+    let phrase = |rate: &Rate| {
+        let mut phrase = rate.label.to_lowercase() + " ";
+        Cell::Share(rate.values).push_number(&mut phrase);
+        phrase
+    };
+    let phrases: Vec<String> =
+        rates.iter().filter(|rate| rate.values != [None; 2]).map(phrase).collect();
+    (!phrases.is_empty()).then(|| text!(phrases.join(", "), ".").capitalized())
 }

@@ -1,0 +1,94 @@
+//! Gathers the signals of one change that shows in several groups.
+
+use super::floors::Floors;
+use super::instructions::OTHER_INSTRUCTIONS;
+use crate::compare::Measure;
+use crate::formats::pystats::align::Joined;
+use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, TRACES, UOPS};
+use crate::judge::{Direction, Floor, Role, Signal, relative_change};
+use crate::model::{HEAD, Set};
+
+const COVERAGE: &str = "Tier 2 coverage";
+
+/// An instruction that came or went, and a generic one that lost or gained as much, are one change.
+pub fn join_replacements(signals: &mut [Signal]) {
+    let is_plain = |own: &Signal| own.group == OTHER_INSTRUCTIONS && own.role == Role::Amount;
+    let replaces = |plain: &Signal, generic: &Signal| {
+        is_plain(plain)
+            && plain.values.contains(&0.0)
+            && generic.role == Role::Balance
+            && (0.9..=1.1).contains(&(-plain.change() / generic.change()))
+    };
+    let mut balances: Vec<Signal> = signals
+        .iter()
+        .filter(|own| signals.iter().any(|plain| replaces(plain, own)))
+        .cloned()
+        .collect();
+    balances.sort_by(|a, b| b.events().total_cmp(&a.events()));
+    let Some(first) = balances.first().cloned() else { return };
+    balances.retain(|own| own.effect() == first.effect());
+    let families: Set<&str> = balances.iter().map(|own| own.group.as_str()).collect();
+    for signal in signals {
+        let is_replaced = balances.iter().any(|generic| replaces(signal, generic));
+        // What the new way needs besides, such as `BUILD_SLICE`.
+        let is_helper = is_plain(signal)
+            && relative_change(signal.values) >= 0.5
+            && (0.5..=2.0).contains(&(signal.change() / first.change()));
+        if is_replaced {
+            signal.role = Role::Variant;
+        }
+        if is_replaced || is_helper || families.contains(signal.group.as_str()) {
+            signal.group.clone_from(&first.group);
+        }
+    }
+}
+
+/// Work that changed tier moves every family alike, which is one finding and not one for each.
+pub fn gather_coverage(joined: Joined, signals: &mut Vec<Signal>) {
+    let Joined { aligned, comparison } = joined;
+    let relative = if aligned.changes.recasts_instructions() { 0.2 } else { 0.09 };
+    let tier1 = Measure::of(comparison.shaped(EXECUTIONS));
+    let uops = Measure::of_keys(comparison, &[UOPS]).comparable(comparison);
+    let Some(tier1) = Signal::new(comparison, tier1, Floor { relative, absolute: 10_000.0 }) else {
+        return;
+    };
+    // The uops must make up for the instructions, or else the work itself changed.
+    let has_moved = uops.is_some_and(|[base, head]| (base - head) / tier1.change() >= 0.5);
+    if aligned.tier2.contains(&Tier2::Off) || !has_moved {
+        return;
+    }
+    let is_less = tier1.change() > 0.0;
+    let names = |own: &Signal, key: &str| {
+        own.measure.rows[HEAD].iter().any(|&id| comparison.row(id).key.as_str() == key)
+    };
+    let is_exchange = |own: &&Signal| {
+        own.role == Role::Variant
+            && own.measure.rows[HEAD].iter().all(|&id| comparison.row(id).key.root() == "opcode")
+            && own.values[HEAD] == 0.0
+    };
+    let exchanged: Set<String> =
+        signals.iter().filter(is_exchange).map(|own| own.group.clone()).collect();
+    let goes_against = |own: &&Signal| own.role == Role::Balance && (own.change() > 0.0) != is_less;
+    let against: Set<String> =
+        signals.iter().filter(goes_against).map(|own| own.group.clone()).collect();
+    signals.retain_mut(|own| {
+        if names(own, UOPS) || names(own, TRACES) {
+            COVERAGE.clone_into(&mut own.group);
+            return true;
+        }
+        let is_of_instructions = aligned.is_family(&own.group)
+            || own.group.starts_with("Other ")
+            || own.role == Role::Total;
+        !is_of_instructions || exchanged.contains(&own.group) || against.contains(&own.group)
+    });
+    let claim =
+        if is_less { "tier 2 covers less of the work" } else { "tier 2 covers more of the work" };
+    signals.push(Signal {
+        direction: Direction::LowerIsBetter,
+        role: Role::Total,
+        weight: Floors::TOTAL_WEIGHT,
+        claim: Some(claim.into()),
+        ..tier1.named(COVERAGE, "tier-1 instructions")
+    });
+}

@@ -1,0 +1,100 @@
+//! Retells findings for release notes, in the words of `data/operations.tsv` and `data/stories.tsv`.
+
+use crate::formats::pystats::align::Aligned;
+use crate::formats::pystats::data;
+use crate::formats::pystats::judge::gauges::SLOW_PATH;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, key_of};
+use crate::judge::{Change, Finding};
+use crate::model::{BASE, Effect, HEAD, Shape, Text};
+use crate::report::Story;
+
+pub fn retell(aligned: &Aligned, finding: &Finding) -> Option<Story> {
+    match &finding.balance {
+        Some(balance) => of_family(aligned, finding, balance),
+        None => of_counter(finding),
+    }
+}
+
+fn operation(name: &str) -> Option<&'static str> {
+    let mut rows = data::rows(include_str!("../data/operations.tsv"));
+    rows.find(|[own, _]| *own == name).map(|[_, words]| words)
+}
+
+fn of_counter(finding: &Finding) -> Option<Story> {
+    let rows = data::rows::<6>(include_str!("../data/stories.tsv"));
+    rows.filter(|[title, ..]| *title == finding.title).find_map(
+        |[_, subject, noun, cost, better, worse]| {
+            let is_meant = |own: &&Change| {
+                own.effect == finding.effect && own.subject.to_string().starts_with(subject)
+            };
+            let change = finding.changes.iter().find(is_meant)?;
+            let headline = if finding.effect == Effect::Better { better } else { worse };
+            Some(Story {
+                headline: headline.to_owned(),
+                size: format!("{noun} {}", amount(change.values)),
+                cost: size(change) * cost.parse::<f64>().ok()?,
+            })
+        },
+    )
+}
+
+fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<Story> {
+    let family = operation(&finding.title)?;
+    let is_better = finding.effect == Effect::Better;
+    // The specialization whose counter of this pattern moved most that way, if it explains much. A new one is news.
+    let member = |pattern: &str, has_risen: bool| {
+        let changes = finding.changes.iter().filter(|own| {
+            (own.values[HEAD] > own.values[BASE]) == has_risen && size(own) >= size(balance) / 3.0
+        });
+        let members = changes.filter_map(|own| {
+            let key = own.key.as_ref().filter(|key| {
+                key.shape() == Shape::of(pattern) && !aligned.is_family(key.index())
+            })?;
+            Some((own, key.index(), operation(key.index())?))
+        });
+        let rank = |&(change, name, _): &(&Change, &str, &str)| {
+            (!aligned.families[BASE].has_member(name), size(change) as u64)
+        };
+        members.max_by_key(rank)
+    };
+    let (by_misses, by_executions) = (member(MISSES, !is_better), member(EXECUTIONS, is_better));
+    let headline = match (by_executions, by_misses) {
+        (Some((_, name, words)), _) if is_better && !aligned.families[BASE].has_member(name) => {
+            format!("{words} is now specialized")
+        }
+        (_, Some((_, _, words))) if is_better => {
+            format!("{words} stays on its fast path more often")
+        }
+        (_, Some((_, _, words))) => format!("{words} leaves its fast path more often"),
+        (Some((_, name, words)), _)
+            if aligned.pair.run(HEAD).total(&key_of(EXECUTIONS, name)).is_none() && !is_better =>
+        {
+            format!("{words} is no longer specialized")
+        }
+        (member, None) => {
+            let words = member.map_or(family, |own| own.2);
+            format!("{words} is specialized in {} cases", if is_better { "more" } else { "fewer" })
+        }
+    };
+    Some(Story {
+        headline: Text::from(headline).capitalized().to_string(),
+        size: format!("uses of the slow path for {family} {}", amount(balance.values)),
+        cost: size(balance) * SLOW_PATH.cost,
+    })
+}
+
+fn size(change: &Change) -> f64 {
+    (change.values[HEAD] - change.values[BASE]).abs()
+}
+
+fn amount([base, head]: [f64; 2]) -> String {
+    let percent = (head / base - 1.0).abs() * 100.0;
+    match head / base {
+        _ if base == 0.0 => "appear".to_owned(),
+        10.0.. => format!("rise {:.0}-fold", head / base),
+        2.0.. => format!("rise {:.1}-fold", head / base),
+        1.0.. => format!("rise by {:.0}%", percent.max(1.0)),
+        ..0.005 => "all but vanish".to_owned(),
+        _ => format!("fall by {:.0}%", percent.max(1.0)),
+    }
+}
