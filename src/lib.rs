@@ -15,6 +15,7 @@ mod fuzz;
 mod github;
 mod input;
 mod judge;
+mod lab;
 mod library;
 mod model;
 mod pipeline;

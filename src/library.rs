@@ -11,7 +11,7 @@ use crate::compare::closest;
 use crate::formats::gimp::Deduction;
 use crate::formats::{self, Format};
 use crate::input::{self, BadFiles, FileKind, Found, Links, Walker, snapshot};
-use crate::model::{BASE, Fact, HEAD, Run};
+use crate::model::{About, BASE, Fact, HEAD, Run};
 use crate::threads::both;
 
 /// Reads inputs of any kind.
@@ -144,6 +144,12 @@ impl Library {
     /// Gives numbers their names, from the build's source tree if there is one.
     pub fn complete(&self, run: &mut Run, source: Option<&Path>) -> Result<()> {
         Ok(self.format_of(run)?.complete(run, source)?)
+    }
+
+    /// Refuses a source tree that cannot give names, before any slow work.
+    pub fn check_source(&self, source: Option<&Path>) -> Result<()> {
+        let about = About { kind: formats::pystats::KIND.to_owned(), ..About::default() };
+        self.complete(&mut Run::without_counts(about, None), source)
     }
 
     /// One side or two, read at the same time.

@@ -36,6 +36,11 @@ pub fn with_report<T>(
     read(&report(study.as_ref(), request)?)
 }
 
+/// The verdict on a base and a head, where no report is wanted.
+pub fn verdict(library: &Library, runs: &[Run], premises: Premises) -> Result<Verdict> {
+    Ok(judge::decide(align(library, &runs.iter().collect::<Vec<_>>())?.as_ref(), premises))
+}
+
 pub fn align<'a>(library: &Library, runs: &[&'a Run]) -> Result<Box<dyn Study + 'a>> {
     if let [base, head] = runs {
         let [base, head] = [&base.about, &head.about];

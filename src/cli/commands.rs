@@ -7,7 +7,9 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::status::{Outcome, tell};
-use super::{comment, compare, convert, deduce, explain, gen_printer, history, record, shell};
+use super::{
+    bisect, comment, compare, convert, deduce, explain, gen_printer, history, record, run, shell,
+};
 use crate::compare::did_you_mean;
 
 /// Examples stand before the flags, since they are what most people look for.
@@ -17,8 +19,8 @@ const EXAMPLES: &str = "\
 Examples:
   Compare two folders of dumps, JSON files, snapshots or archives:
     pystats-diff main/ branch/
-  Run two builds and compare them:
-    pystats-diff run ../main/python ../branch/python -- bench.py
+  Build two branches, and compare them on pyperformance:
+    pystats-diff run main my-branch --checkout ~/cpython --pyperformance
   Write every table to a page:
     pystats-diff main/ branch/ -o report.html
   Fail a CI job:
@@ -43,8 +45,10 @@ pub struct Cli {
 pub enum Command {
     /// Find the runs of a series at which benchmarks changed
     History(history::HistoryArgs),
-    /// Run two Python builds on the same program, then compare them
-    Run(record::RunArgs),
+    /// Run two builds or two revisions on the same work, then compare them
+    Run(run::RunArgs),
+    /// Find the commit at which the counts changed
+    Bisect(bisect::BisectArgs),
     /// Run a command and keep its counters in a snapshot
     Record(record::RecordArgs),
     /// Post the comparison on a pull request, or update the earlier comment
@@ -75,7 +79,8 @@ pub fn main() -> ExitCode {
         Some(Command::Convert(args)) => convert::run(args),
         Some(Command::History(args)) => history::run(args),
         Some(Command::Record(args)) => record::record(args),
-        Some(Command::Run(args)) => record::run(args),
+        Some(Command::Run(args)) => run::run(args),
+        Some(Command::Bisect(args)) => bisect::run(args),
         Some(Command::Comment(args)) => comment::run(args),
         Some(Command::Explain(args)) => explain::run(args),
         Some(Command::GenPrinter(args)) => gen_printer::run(args),

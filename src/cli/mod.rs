@@ -1,5 +1,6 @@
 //! The command line: arguments in, a report and an exit status out.
 
+mod bisect;
 mod commands;
 mod comment;
 mod compare;
@@ -13,7 +14,10 @@ mod load;
 mod output;
 mod present;
 mod record;
+mod run;
+mod running;
 mod shell;
 mod status;
+mod trial;
 
 pub use commands::main;

@@ -5,7 +5,7 @@ use super::floor::{Direction, Floor, relative_change};
 use super::habits::{Habit, Habits, Noise};
 use super::pattern::{Cause, Pattern};
 use super::workload::{Circumstances, Workload, status};
-use crate::model::{BASE, Effect, HEAD, Map};
+use crate::model::{BASE, Effect, HEAD, Map, Text};
 
 /// A jumpy gauge is taken to have moved everywhere once it surely has in this many benchmarks.
 const WIDESPREAD: usize = 2;
@@ -71,6 +71,13 @@ impl BenchmarkVerdict {
             growth: 1.0,
             doubts: Vec::new(),
         }
+    }
+
+    /// Why it has no counts on a side where it was to be run.
+    pub fn failure(&self) -> Option<&Text> {
+        let lacks_counts =
+            matches!(self.workload, Workload::BaseOnly | Workload::HeadOnly | Workload::Failed);
+        self.doubts.first().filter(|_| lacks_counts).map(|doubt| &doubt.text)
     }
 
     pub fn has_moved(&self) -> bool {

@@ -10,7 +10,7 @@ use super::timings::{Counted, TimeVerdict};
 use super::verdict::Verdict;
 use super::workload::{Circumstances, Workload};
 use crate::compare::{Member, Pair, Slice, shared};
-use crate::model::{BASE, Effect, Fact, HEAD, NoteKind, Text};
+use crate::model::{BASE, Effect, Fact, HEAD, Map, NoteKind, Set, Text, text};
 
 /// What is known beyond the runs themselves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,6 +68,7 @@ pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
             if own.side(BASE).is_some() { Workload::BaseOnly } else { Workload::HeadOnly },
         )
     }));
+    add_failures(pair, &mut benchmarks);
     benchmarks.sort_by(|a, b| a.name.cmp(&b.name));
     let mut verdict = Verdict::new(benchmarks, findings, timings);
     if pair.run(BASE).benchmarks().is_empty() {
@@ -79,7 +80,7 @@ pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
     let mut notes = pair.runs().iter().flat_map(|run| &run.about.notes);
     if notes.any(|note| note.kind == NoteKind::Unjudged) {
         let text = "Part of the work was not counted, so a change in it would not show.";
-        verdict.doubts.push(Doubt::for_regression(text.into()));
+        verdict.doubts.push(Doubt::for_any_rule(text.into()));
     }
     verdict
 }
@@ -91,13 +92,37 @@ pub fn slice<'a>(
     is_wanted: impl Fn(&Workload) -> bool,
 ) -> Slice<'a> {
     let subject = subject_of(pair);
-    let two_sided = verdict
-        .benchmarks
-        .iter()
-        .filter(|own| !matches!(own.workload, Workload::BaseOnly | Workload::HeadOnly));
+    let two_sided = verdict.benchmarks.iter().filter(|own| {
+        !matches!(own.workload, Workload::BaseOnly | Workload::HeadOnly | Workload::Failed)
+    });
     let wanted =
         shared(pair).into_iter().zip(two_sided).filter(|(_, own)| is_wanted(&own.workload));
     wanted.map(|(member, own)| scaled(member, own, subject)).collect()
+}
+
+/// Makes a doubt of each benchmark that failed to run.
+fn add_failures(pair: &Pair, benchmarks: &mut Vec<BenchmarkVerdict>) {
+    let sides = [BASE, HEAD].map(|side| pair.run(side).failures().collect::<Map<_, _>>());
+    for &name in sides.iter().flat_map(Map::keys).collect::<Set<_>>() {
+        let (place, why) = match sides.each_ref().map(|failures| failures.get(name).copied()) {
+            [Some(_), Some(why)] => ("both sides", why),
+            [Some(why), None] => ("the base", why),
+            [None, why] => ("the head", why.unwrap_or_default()),
+        };
+        let doubt = Doubt::for_any_rule(text!(
+            Text::code(name),
+            " failed on ",
+            place,
+            ": ",
+            Text::code(why),
+            "."
+        ));
+        let at = benchmarks.iter().position(|own| own.name == name).unwrap_or_else(|| {
+            benchmarks.push(BenchmarkVerdict::one_sided(name, Workload::Failed));
+            benchmarks.len() - 1
+        });
+        benchmarks[at].doubts.push(doubt);
+    }
 }
 
 fn scaled<'a>(member: Member<'a>, verdict: &BenchmarkVerdict, subject: Subject) -> Member<'a> {
@@ -124,10 +149,12 @@ fn circumstances(pair: &Pair, member: &Member, premises: Premises) -> Circumstan
         [Some(base), Some(head)] if is_sums && base != head => Some([base, head]),
         _ => None,
     };
+    let are_equal = |name: &str| facts(pair, name).map(|[base, head]| base == head);
+    let has_same_loops = are_equal(&Fact::pinned(member.name));
     let has_other_benchmarks =
-        facts(pair, Fact::BENCHMARK_HASH).is_some_and(|[base, head]| base != head);
+        [has_same_loops, are_equal(Fact::BENCHMARK_HASH)].contains(&Some(false));
     Circumstances {
-        is_pinned: premises.is_same_workload,
+        is_pinned: premises.is_same_workload || has_same_loops == Some(true),
         declared: Declared { files, has_other_benchmarks },
         ..Circumstances::default()
     }

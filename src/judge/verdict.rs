@@ -120,7 +120,8 @@ impl Verdict {
 
     /// A sentence with the names of some benchmarks in place of `{}`, if there are any.
     fn about(&self, is_meant: fn(&Workload) -> bool, sentence: &str) -> Option<Text> {
-        let names = self.names(|own| is_meant(&own.workload));
+        // One that failed to run has a doubt of its own, which says more.
+        let names = self.names(|own| is_meant(&own.workload) && own.failure().is_none());
         let (before, after) = sentence.split_once("{}").filter(|_| !names.is_empty())?;
         Some(text!(Text::marked(before), Text::names(&names, MOST_NAMED), Text::marked(after)))
     }

@@ -38,6 +38,8 @@ pub enum Workload {
     Erratic,
     BaseOnly,
     HeadOnly,
+    /// It was to be run, and neither side has counts.
+    Failed,
 }
 
 impl Workload {
@@ -50,6 +52,7 @@ impl Workload {
             Self::Unstable | Self::Erratic => "unstable",
             Self::BaseOnly => "base-only",
             Self::HeadOnly => "head-only",
+            Self::Failed => "failed",
         }
     }
 

@@ -41,6 +41,22 @@ impl Fact {
     pub const COMMAND: &str = "command_checksum";
     /// The benchmark that a run of sums may be, going by the name of its folder.
     pub const FOLDER: &str = "folder";
+    const FAILED: &str = "failed.";
+
+    /// The loops and the program that a benchmark was made to run.
+    pub fn pinned(benchmark: &str) -> String {
+        format!("pinned.{benchmark}")
+    }
+
+    /// Why a benchmark has no counts, in words that follow "it".
+    pub fn failed(benchmark: &str) -> String {
+        format!("{}{benchmark}", Self::FAILED)
+    }
+
+    /// The reverse of [`Fact::failed`].
+    pub(super) fn failed_benchmark(fact: &str) -> Option<&str> {
+        fact.strip_prefix(Self::FAILED)
+    }
 }
 
 impl About {

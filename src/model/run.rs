@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::about::About;
+use super::about::{About, Fact};
 use super::benchmark::{Benchmark, Sample};
 use super::collections::{Map, Set};
 use super::count::Count;
@@ -99,6 +99,14 @@ impl Run {
         named.map(|benchmark| benchmark.name.as_str()).collect()
     }
 
+    /// Each benchmark that was to be run and has no counts, with the reason.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, &str)> {
+        let facts = self.about.provenance.iter();
+        let failures =
+            facts.filter_map(|(fact, why)| Some((Fact::failed_benchmark(fact)?, why.as_str())));
+        failures.filter(|(name, _)| self.benchmarks().iter().all(|own| own.name != *name))
+    }
+
     /// How often its most repeated benchmark ran.
     pub fn repeats(&self) -> usize {
         self.benchmarks().iter().map(|benchmark| benchmark.repeats().len()).max().unwrap_or(1)
@@ -144,6 +152,7 @@ impl Run {
         if let Work::Suite(benchmarks) = &mut self.work {
             benchmarks.retain(|benchmark| is_kept(&benchmark.name));
         }
+        self.about.provenance.retain(|fact, _| Fact::failed_benchmark(fact).is_none_or(&is_kept));
         self
     }
 

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::Interpreter;
-use super::folder::Watch;
+use super::folder::{Watch, temporary_folder};
+use super::probe::Interpreter;
 use crate::input;
 use crate::model::{Fact, Run};
 
 /// Reads one dump.
-pub type Load<'a> = &'a dyn Fn(&Path) -> Result<Run>;
+pub type Load<'a> = &'a (dyn Fn(&Path) -> Result<Run> + Sync);
 
 /// The dumps of one execution of a command.
 pub struct Dumps {
@@ -56,6 +56,12 @@ impl Dumps {
         Ok(dumps)
     }
 
+    /// The file, if there is exactly one.
+    pub fn only_file(&self) -> Option<PathBuf> {
+        let first = fs::read_dir(self.store.path()).ok()?.next()?.ok()?;
+        (self.count == 1).then(|| first.path())
+    }
+
     /// Keeps the files for good, and says where.
     pub fn keep(&mut self) -> PathBuf {
         self.store.disable_cleanup(true);
@@ -84,8 +90,4 @@ fn add(sum: Option<Run>, path: &Path, dump: Result<Run>) -> Result<Run> {
     dump.about.provenance.remove(Fact::FOLDER);
     let Some(sum) = sum else { return Ok(dump) };
     Ok(input::merge(sum, vec![(path, dump)]).map_err(|_| Fault::Mixed)?)
-}
-
-pub fn temporary_folder() -> Result<TempDir> {
-    TempDir::with_prefix("pystats-diff-").context("cannot make a temporary folder; check TMPDIR")
 }

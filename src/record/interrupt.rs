@@ -39,6 +39,6 @@ impl Drop for Deferral {
 }
 
 pub fn check() -> Result<()> {
-    ensure!(!HAS_COME.load(SeqCst), "interrupted; nothing was saved");
+    ensure!(!HAS_COME.load(SeqCst), "interrupted; no report or snapshot was written");
     Ok(())
 }

@@ -1,46 +1,70 @@
-//! Lets one recording at a time use a dump folder.
+//! Locks a folder against other processes, through a file beside it.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::{Tell, interrupt, platform};
+use super::{interrupt, platform};
 
-/// Set for a recorded command, to the lock that is held for it.
-pub const HELD: &str = "PYSTATS_DIFF_LOCK";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Shared,
+    Exclusive,
+}
 
+/// The last holder removes the file.
 pub struct Lock {
-    pub path: PathBuf,
-    _file: File,
+    path: PathBuf,
+    file: File,
 }
 
 impl Lock {
-    /// Waits for its turn.
-    pub fn beside(folder: &Path, tell: Tell) -> Result<Self> {
-        let path = folder.with_added_extension("lock");
-        ensure!(
-            std::env::var_os(HELD).is_none_or(|held| held != path),
-            "this command is itself being recorded, and would wait for that recording for ever"
-        );
-        let context = || format!("{}: cannot be used as the dump folder's lock", path.display());
-        let mut has_told = false;
+    /// Waits for its turn. If it has to, it first calls `on_wait` with the lock's file.
+    pub fn beside(folder: &Path, access: Access, on_wait: impl FnOnce(&Path)) -> Result<Self> {
+        let mut on_wait = Some(on_wait);
         loop {
             interrupt::check()?;
-            if let Some(file) = try_lock(&path).with_context(context)? {
-                return Ok(Self { path, _file: file });
+            if let Some(lock) = Self::if_free(folder, access)? {
+                return Ok(lock);
             }
-            if !std::mem::replace(&mut has_told, true) {
-                tell(&format!("waiting for another recording, which holds {}", path.display()));
+            if let Some(on_wait) = on_wait.take() {
+                on_wait(&file_of(folder));
             }
             thread::sleep(interrupt::PAUSE * 5);
         }
     }
+
+    pub fn if_free(folder: &Path, access: Access) -> Result<Option<Self>> {
+        let path = file_of(folder);
+        let file = try_lock(&path, access)
+            .with_context(|| format!("{}: cannot be used as a lock", path.display()))?;
+        Ok(file.map(|file| Self { path, file }))
+    }
+
+    /// Tries to make the lock exclusive. It may be lost if that fails, so this is its last use.
+    pub fn is_last(&self) -> bool {
+        self.file.try_lock().is_ok() && platform::is_at(&self.file, &self.path).unwrap_or(false)
+    }
+
+    /// Leaves a mark for the last holder, whichever process that will be.
+    pub fn mark(&self) {
+        // This fails unless we made the file, since it is otherwise open only for reading.
+        let _ = self.file.set_len(1);
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.len() > 0)
+    }
 }
 
-fn try_lock(path: &Path) -> io::Result<Option<File>> {
+fn file_of(folder: &Path) -> PathBuf {
+    folder.with_added_extension("lock")
+}
+
+fn try_lock(path: &Path, access: Access) -> io::Result<Option<File>> {
     let file = match File::create_new(path) {
         Ok(file) => platform::let_everyone_read(&file).map(|()| file)?,
         Err(error) if error.kind() == ErrorKind::AlreadyExists => match open_existing(path) {
@@ -49,7 +73,11 @@ fn try_lock(path: &Path) -> io::Result<Option<File>> {
         },
         Err(error) => return Err(error),
     };
-    match file.try_lock() {
+    let locked = match access {
+        Access::Shared => file.try_lock_shared(),
+        Access::Exclusive => file.try_lock(),
+    };
+    match locked {
         // The last holder may have removed this file since it was opened.
         Ok(()) => Ok(platform::is_at(&file, path)?.then_some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
@@ -67,6 +95,8 @@ fn open_existing(path: &Path) -> io::Result<File> {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        platform::remove_lock_file(&self.path);
+        if self.is_last() {
+            platform::remove_lock_file(&self.path);
+        }
     }
 }

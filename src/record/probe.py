@@ -7,6 +7,7 @@ import sys
 # A file in the current folder must not stand in for a standard module.
 sys.path = [folder for folder in sys.path if folder]
 
+import binascii
 import dis
 import json
 import opcode
@@ -21,6 +22,7 @@ def text(value: str | None) -> str:
 _, branch, commit = getattr(sys, "_git", ("", "", ""))
 opcodes: dict[str, int] = getattr(dis, "_all_opmap", dis.opmap)
 families: dict[str, list[str]] = getattr(opcode, "_specializations", {})
+settings: list[object] = [sorted(os.environ.items()), sys.flags, sys._xoptions]
 answer: dict[str, object] = {
     "has_stats": hasattr(sys, "_stats_on") or bool(sysconfig.get_config_var("Py_STATS")),
     "version": text(sys.version),
@@ -33,6 +35,9 @@ answer: dict[str, object] = {
         text(os.path.dirname(os.path.dirname(opcode.__file__))),
         text(sysconfig.get_config_var("abs_srcdir")),
     ],
+    "path": [text(folder) for folder in sys.path],
+    # The variables themselves may be secret.
+    "settings": binascii.crc32(ascii(settings).encode()),
     "opcodes": {str(number): name for name, number in opcodes.items()},
     "specialized": {member: family for family in families for member in families[family]},
 }

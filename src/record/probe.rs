@@ -1,8 +1,8 @@
 //! What an interpreter says about itself.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -29,11 +29,15 @@ struct Answer {
     configure: String,
     executable: PathBuf,
     sources: Vec<PathBuf>,
+    /// `sys.path`.
+    path: Vec<PathBuf>,
+    /// A checksum of its environment and options, which a wrapper script may have changed.
+    settings: u32,
     opcodes: NameTable,
     specialized: NameTable,
 }
 
-/// A build with `--enable-pystats`.
+/// A build of CPython.
 #[derive(Debug)]
 pub struct Interpreter {
     pub path: PathBuf,
@@ -43,8 +47,34 @@ pub struct Interpreter {
     pub(super) sample: Option<Run>,
 }
 
-pub(super) fn command(python: &Path) -> Command {
+/// A command without the variables that differ from one shell or CI job to the next. What it does
+/// then depends only on those that [`Interpreter::settings`] covers.
+pub fn command_for(python: &Path) -> Command {
+    const NAMES: [&str; 7] = ["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "WINDOWID"];
+    const STARTS: [&str; 11] = [
+        "TERM",
+        "TMUX",
+        "SSH_",
+        "XDG_SESSION",
+        "PYSTATS_DIFF_",
+        "GITHUB_",
+        "RUNNER_",
+        "ACTIONS_",
+        "INVOCATION_ID",
+        "JOURNAL_STREAM",
+        "SYSTEMD_",
+    ];
     let mut command = Command::new(python);
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if NAMES.contains(&&*name) || STARTS.iter().any(|start| name.starts_with(start)) {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+pub(super) fn command(python: &Path) -> Command {
+    let mut command = command_for(python);
     command.args(["-B", "-X", "pystats", "-c", SCRIPT]);
     command
 }
@@ -64,18 +94,36 @@ impl Interpreter {
             answer.and_then(|json| serde_json::from_str(json).ok()).with_context(|| {
                 format!("{}: does not answer like a Python interpreter", path.display())
             })?;
-        ensure!(
-            answer.has_stats,
-            "{}: was built without --enable-pystats; build it with `./configure --enable-pystats && make`, or name a build that was",
-            path.display()
-        );
         let mut checksum = flate2::Crc::new();
         checksum.update(answer.version.as_bytes());
         checksum.update(&fs::read(&answer.executable).unwrap_or_default());
         Ok(Self { path: path.to_owned(), answer, checksum: checksum.sum(), sample: None })
     }
 
-    fn release(&self) -> &str {
+    pub fn has_stats(&self) -> bool {
+        self.answer.has_stats
+    }
+
+    pub fn check_has_stats(&self) -> Result<()> {
+        ensure!(
+            self.has_stats(),
+            "{}: was built without --enable-pystats; build it with `./configure --enable-pystats && make`, or name a build that was",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    /// Where it imports from.
+    pub fn module_folders(&self) -> &[PathBuf] {
+        &self.answer.path
+    }
+
+    /// Changes with its environment variables and its options.
+    pub fn settings(&self) -> u32 {
+        self.answer.settings
+    }
+
+    pub fn release(&self) -> &str {
         self.answer.version.split_whitespace().next().unwrap_or_default()
     }
 
@@ -91,8 +139,13 @@ impl Interpreter {
         self.release().starts_with("3.12.")
     }
 
-    pub(super) fn build(&self) -> String {
+    pub fn build(&self) -> String {
         format!("{:08x}", self.checksum)
+    }
+
+    /// Whether a folder has the source that names failure kinds.
+    pub fn has_names(tree: &Path) -> bool {
+        tree.join(SPECIALIZER).is_file()
     }
 
     /// The tree that it was built from, or why that cannot be trusted.
@@ -100,7 +153,7 @@ impl Interpreter {
         let is_its_tree = |tree: &&PathBuf| {
             let version = fs::read_to_string(tree.join("Include/patchlevel.h"));
             tree.is_absolute()
-                && tree.join(SPECIALIZER).is_file()
+                && Self::has_names(tree)
                 && version.is_ok_and(|header| header.contains(&format!("\"{}\"", self.release())))
         };
         let tree = self.answer.sources.iter().find(is_its_tree);
@@ -121,12 +174,12 @@ impl Interpreter {
     }
 
     /// Gives a run this build's tables and provenance.
-    pub(super) fn describe(&self, run: &mut Run) {
+    pub fn describe(&self, run: &mut Run) {
         Table::Opcodes.set(&mut run.about, self.answer.opcodes.clone());
         Table::Specialized.set(&mut run.about, self.answer.specialized.clone());
         let is_feature = |flag: &&str| {
             ["--enable-", "--disable-", "--with"].iter().any(|start| flag.starts_with(start))
-                && *flag != "--enable-pystats"
+                && !["--enable-pystats", "--disable-test-modules"].contains(flag)
         };
         let flags: Vec<&str> = self.answer.configure.split('\'').filter(is_feature).collect();
         let facts = [

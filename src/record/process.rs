@@ -30,10 +30,18 @@ pub struct Finished {
     pub output: String,
     /// Whether processes that outlived it had to be stopped.
     pub left_processes: bool,
+    /// Whether it was killed for taking too long.
+    pub has_timed_out: bool,
 }
 
-/// Processes that outlive the command get `patience` to end.
-pub fn run(mut command: Command, output: Output, patience: Duration) -> Result<Finished> {
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub timeout: Option<Duration>,
+    /// How long processes may outlive the command.
+    pub patience: Duration,
+}
+
+pub fn run(mut command: Command, output: Output, limits: Limits) -> Result<Finished> {
     interrupt::check()?;
     let (reader, writer) = io::pipe()?;
     command.stdout(writer.try_clone()?).stderr(writer);
@@ -44,21 +52,26 @@ pub fn run(mut command: Command, output: Output, patience: Duration) -> Result<F
     let mut running = Running { child, descendants };
     let tail = Tail::follow(reader, output);
 
+    let (started, mut has_timed_out) = (Instant::now(), false);
     let status = loop {
         interrupt::check()?;
+        if limits.timeout.is_some_and(|timeout| started.elapsed() > timeout) {
+            has_timed_out = true;
+            running.descendants.stop(&mut running.child, Stop::Kill);
+        }
         match running.child.try_wait()? {
             Some(status) => break status,
             None => thread::sleep(interrupt::PAUSE),
         }
     };
     let ended = Instant::now();
-    while status.success() && !running.is_over() && ended.elapsed() < patience {
+    while status.success() && !running.is_over() && ended.elapsed() < limits.patience {
         interrupt::check()?;
         thread::sleep(interrupt::PAUSE);
     }
     let left_processes = !running.is_over();
     drop(running);
-    Ok(Finished { status, output: tail.finish(), left_processes })
+    Ok(Finished { status, output: tail.finish(), left_processes, has_timed_out })
 }
 
 /// Stops what still runs when it is dropped, so that no dump arrives later.

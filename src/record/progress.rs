@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::Tell;
 use super::process::Output;
 
 const QUOTED_LINES: usize = 20;
 const QUOTED_CHARACTERS: usize = 300;
+
+/// Writes one line for the user.
+pub type Tell = fn(&str);
 
 pub struct Progress {
     bar: ProgressBar,
@@ -18,17 +20,19 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(output: Output, tell: Tell) -> Self {
-        Self { bar: ProgressBar::hidden(), output, tell }
+        let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed:>3} {wide_msg}");
+        let bar = ProgressBar::hidden()
+            .with_style(style.expect("the template is valid"))
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar, output, tell }
     }
 
     /// The bar is drawn only on a terminal.
-    pub fn start(&mut self, steps: usize) {
+    pub fn start(&self, steps: usize) {
         if self.output == Output::Hidden {
-            let style =
-                ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed:>3} {wide_msg}");
-            self.bar = ProgressBar::new(steps as u64)
-                .with_style(style.expect("the template is valid"))
-                .with_finish(ProgressFinish::AndClear);
+            self.bar.reset();
+            self.bar.set_length(steps as u64);
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
             self.bar.enable_steady_tick(Duration::from_millis(250));
         }
     }
@@ -54,13 +58,25 @@ impl Progress {
 
     /// Shows the end of what a program printed.
     pub fn quote(&self, output: &str) {
+        self.bar.suspend(|| self.write_end_of(output));
+    }
+
+    pub fn quote_under(&self, heading: &str, output: &str) {
+        // One call holds the bar's lock throughout, so two threads do not mix their lines.
+        self.bar.suspend(|| {
+            (self.tell)(heading);
+            self.write_end_of(output);
+        });
+    }
+
+    fn write_end_of(&self, output: &str) {
         let lines: Vec<&str> = output.trim_end().lines().collect();
         let omitted = lines.len().saturating_sub(QUOTED_LINES);
         if omitted > 0 {
-            self.tell("  | … (--show-output shows all)");
+            (self.tell)("  | … (--show-output shows all)");
         }
         for line in &lines[omitted..] {
-            self.tell(&format!("  | {line:.QUOTED_CHARACTERS$}"));
+            (self.tell)(&format!("  | {line:.QUOTED_CHARACTERS$}"));
         }
     }
 }

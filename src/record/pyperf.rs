@@ -5,8 +5,14 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::Counting;
 use super::imports::has_imported;
+
+/// Who switches counting on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counting {
+    FromStartUp,
+    LeftToProgram,
+}
 
 /// `bytecode` is the cache that a warm-up filled, which shows what the command imported.
 pub fn check(bytecode: &Path, args: &[OsString], counting: Counting) -> Result<Option<String>> {

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Interpreter;
-use super::probe::BUILD;
+use super::probe::{BUILD, Interpreter};
 use crate::document::counted;
 use crate::formats::pystats;
 use crate::input;

@@ -13,8 +13,10 @@ use crate::report::Report;
 pub(super) const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
-struct Pair<'a> {
+struct Pair<'a, More> {
     schema: u32,
+    #[serde(flatten)]
+    more: More,
     kind: &'a str,
     base: Side<'a>,
     head: Side<'a>,
@@ -186,6 +188,11 @@ impl Numbers {
 }
 
 pub fn render(report: &Report) -> serde_json::Result<String> {
+    render_with((), report)
+}
+
+/// A pair gets the fields of `more` too.
+pub(super) fn render_with(more: impl Serialize, report: &Report) -> serde_json::Result<String> {
     let comparison = &report.comparison;
     let kind = &comparison.run(HEAD).about.kind;
     let notes = report
@@ -207,6 +214,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         });
         text_of(&Pair {
             schema: SCHEMA,
+            more,
             kind,
             base: side(report, BASE),
             head: side(report, HEAD),

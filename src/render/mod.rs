@@ -1,5 +1,6 @@
 //! Draws documents and writes data formats. Renderers decide nothing.
 
+pub mod bisection;
 pub mod csv;
 pub mod diff;
 pub mod history;

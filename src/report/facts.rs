@@ -7,7 +7,7 @@ use super::table::Tables;
 use crate::compare::{Comparison, Glob, Row, RowId};
 use crate::document::counted;
 use crate::judge::{Finding, GateOutcome, Outcome, Verdict, possible_renames};
-use crate::model::{BASE, Effect, HEAD, Key, Map, Note, NoteKind};
+use crate::model::{BASE, Effect, HEAD, Key, Map, Note, NoteKind, Text, text};
 
 pub struct Report<'a> {
     pub study: &'a dyn Study,
@@ -150,7 +150,14 @@ fn notes_on_input(comparison: &Comparison) -> Vec<Note> {
             let lines = counted(run.about.skipped_lines, "line");
             Note::new(NoteKind::Skipped, format!("skipped {lines} of text with no counter."))
         });
-        let own = run.about.notes.iter().cloned().chain(skipped);
+        // Of two runs, the verdict names them.
+        let failures = run.failures().filter(|_| !comparison.is_pair()).map(|(name, why)| {
+            Note::new(
+                NoteKind::Unjudged,
+                text!(Text::code(name), " failed: ", Text::code(why), "."),
+            )
+        });
+        let own = run.about.notes.iter().cloned().chain(skipped).chain(failures);
         notes.extend(own.map(|note| Note::new(note.kind, comparison.about(side, note.text))));
     }
     notes

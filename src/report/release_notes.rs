@@ -41,6 +41,10 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     blocks.extend(plain_table(report, &totals));
     blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
     blocks.extend(report.study.release_details(comparison, &report.verdict));
+    let failures = report.verdict.benchmarks.iter().filter_map(|own| own.failure());
+    let failures: Vec<Item> =
+        failures.map(|text| Item { mark: Mark::Warning, text: text.clone() }).collect();
+    blocks.extend((!failures.is_empty()).then_some(Block::List(failures)));
     blocks.extend(summary::gates(&report.gates, &[]));
     blocks
 }

@@ -1,10 +1,12 @@
-//! Many runs in a row: which benchmark changed when. `docs/history.md` has the rules.
+//! Many runs in a row: which benchmark changed when, and at which commit. `docs/history.md` has the rules.
 //!
 //! Runs are put in [`order`]. The judge hears each [`links`] between neighbours, which gives each
 //! benchmark its [`track`]. Tracks give habits ([`learn`]) and, judged with those, [`steps`].
 
+mod bisect;
 mod creep;
 mod history;
+mod lead;
 mod learn;
 mod links;
 mod order;
@@ -13,6 +15,7 @@ mod steps;
 mod track;
 mod unstable;
 
+pub use bisect::{Bisection, Trial, Trials, bisect};
 pub use creep::Creep;
 pub use history::{History, habits_before};
 pub use order::{Sequence, name_of};

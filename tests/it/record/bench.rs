@@ -30,7 +30,7 @@ impl Bench {
             "has_stats": true, "version": "3.13.5 (main)", "branch": "", "commit": "",
             "configure": "'--enable-pystats' '--with-lto' 'CC=cc'",
             "executable": self.path(&format!("{name}/answer")),
-            "sources": [self.path("gone"), self.path(name)], "opcodes": {}, "specialized": {},
+            "sources": [self.path("gone"), self.path(name)], "path": [self.path(&format!("{name}/Lib"))], "settings": 0, "opcodes": {}, "specialized": {},
         });
         answer.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         self.0.write(&format!("{name}/dump"), golden_dump(set));

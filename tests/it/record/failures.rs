@@ -110,7 +110,7 @@ fn a_signal_stops_every_process_and_cleans_up() {
         assert!(signal(name, recording.id()));
         let finished = finish(recording);
         assert_eq!(finished.status, 2);
-        assert_eq!(finished.stderr, "error: interrupted; nothing was saved\n");
+        assert_eq!(finished.stderr, "error: interrupted; no report or snapshot was written\n");
         assert!(!signal("0", bench.read("pid")) && !bench.has("a"));
         bench.assert_tidy();
     }

@@ -33,7 +33,8 @@ fn files_that_plainly_are_not_ours_stay() {
     let program = format!(
         "dump; cp newer dumps/{other_version}; mv older dumps/{moved_in}; cp main/dump dumps/copy.txt"
     );
-    let finished = bench.succeed("record -o a --no-warm-up -- main/python", &program);
+    let finished =
+        bench.succeed("record -o a --shared-dump-folder --no-warm-up -- main/python", &program);
     assert_contains(&finished.stderr, "not counted: 3 files");
     assert_eq!(bench.dumps_in("a"), 1);
     assert_eq!(bench.list("dumps"), [&other_version, &moved_in, "copy.txt"]);
@@ -43,7 +44,8 @@ fn files_that_plainly_are_not_ours_stay() {
 fn a_run_with_a_dump_too_many_is_not_the_one_shown_and_its_dumps_are_kept() {
     let bench = Bench::new();
     let program = "dump; if [ $turn = 2 ]; then dump; fi";
-    let finished = bench.succeed("record -o a --runs 2 -- main/python", program);
+    let finished =
+        bench.succeed("record -o a --shared-dump-folder --runs 2 -- main/python", program);
     assert_eq!(bench.dumps_in("a"), 1);
     assert_contains(&bench.read("a"), "one run wrote 1 dump and another 2");
     let [kept] = bench.list("tmp").try_into().unwrap();
@@ -55,7 +57,8 @@ fn a_run_with_a_dump_too_many_is_not_the_one_shown_and_its_dumps_are_kept() {
 fn dumps_of_two_versions_are_kept_if_neither_is_known_to_be_ours() {
     let bench = Bench::new();
     bench.0.write("newer", golden_dump("3.14.7"));
-    let finished = finish(bench.spawn("record -o a -- sh -c", "main/python 'dump; dump newer'"));
+    let words = "record -o a --shared-dump-folder -- sh -c";
+    let finished = finish(bench.spawn(words, "main/python 'dump; dump newer'"));
     assert_eq!(finished.status, 2);
     assert_contains(&finished.stderr, "pass --python");
     assert_eq!(bench.list(&format!("tmp/{}", bench.list("tmp")[0])).len(), 2);

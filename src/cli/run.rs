@@ -1,0 +1,136 @@
+//! `pystats-diff run`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::flags::SideArgs;
+use super::present;
+use super::status::Outcome;
+use super::trial::TrialArgs;
+use crate::lab::{Builder, Checkout, Experiment, Revision, Subject, plain};
+use crate::library::{self, Library};
+use crate::model::{BASE, HEAD, Run};
+use crate::pipeline;
+use crate::record::Interpreter;
+
+const EXAMPLES: &str = "\
+Examples:
+  Build two branches, and compare them on pyperformance:
+    pystats-diff run main my-branch --checkout ~/cpython --pyperformance
+  Try uncommitted changes on a few benchmarks, and time those that moved:
+    pystats-diff run HEAD . --checkout . --pyperformance=regex,nbody --timings
+  Compare two builds of your own on a script, and keep the counts:
+    pystats-diff run ../main/python ../branch/python --save stats -- bench.py";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub struct RunArgs {
+    /// What to compare against: an interpreter built with --enable-pystats, or a revision of --checkout
+    base: PathBuf,
+    /// The interpreter or the revision with the change
+    head: PathBuf,
+    /// For --timings: the base, built without --enable-pystats [default: built from --checkout]
+    #[arg(long, value_name = "EXE", requires_all = ["timings", "head_plain"])]
+    base_plain: Option<PathBuf>,
+    /// For --timings: the head, built without --enable-pystats
+    #[arg(long, value_name = "EXE", requires = "base_plain")]
+    head_plain: Option<PathBuf>,
+    #[command(flatten)]
+    trial: TrialArgs,
+    #[command(flatten)]
+    sides: SideArgs,
+}
+
+pub fn run(args: &RunArgs) -> Result<Outcome> {
+    let (trial, library) = (&args.trial, Library::default());
+    let checkout = trial.lab.open_checkout()?;
+    ensure!(
+        !trial.timings || checkout.is_some() || args.base_plain.is_some(),
+        "--timings needs builds without --enable-pystats; name them with --base-plain and --head-plain, or pass --checkout"
+    );
+    let revisions = checkout.as_ref().map(|checkout| args.revisions(checkout)).transpose()?;
+    args.sources().into_iter().try_for_each(|source| library.check_source(source))?;
+    let paths = args.paths();
+    let new_folders = trial.prepare(if checkout.is_some() { &[] } else { &paths })?;
+
+    let runs = trial.lab.with_experiment(
+        &library,
+        trial.order(checkout.as_ref()),
+        |experiment, builder| {
+            let named = args.base_plain.iter().chain(&args.head_plain);
+            let plain =
+                named.map(|path| plain(&experiment.rounds, path)).collect::<Result<Vec<_>>>()?;
+            let subjects = args.subjects(experiment, builder.zip(revisions.as_deref()))?;
+            let mut runs = experiment.run(&[&subjects[BASE], &subjects[HEAD]], &[])?;
+            if builder.is_none() {
+                label_by_build(&mut runs, [&subjects[BASE].python, &subjects[HEAD].python]);
+            }
+            library::label(&mut runs, &paths, args.sides.labels());
+            // Saved first, so that a failure to time, or a mistyped rule, does not cost the runs.
+            trial.save(&library, &runs)?;
+            if trial.timings {
+                experiment.time_what_moved(&mut runs, || {
+                    match builder.zip(revisions.as_deref()) {
+                        Some((builder, revisions)) if plain.is_empty() => builder.plain(revisions),
+                        _ => Ok(plain),
+                    }
+                })?;
+                trial.save(&library, &runs)?;
+            }
+            Ok(runs)
+        },
+    )?;
+    drop(new_folders);
+    pipeline::with_report(&library, runs, trial.request(), |report| {
+        present::write_report(report, &trial.output)?;
+        Outcome::of(&report.gates)
+    })
+}
+
+impl RunArgs {
+    fn paths(&self) -> [&Path; 2] {
+        [&self.base, &self.head]
+    }
+
+    fn sources(&self) -> [Option<&Path>; 2] {
+        [&self.sides.base_source, &self.sides.head_source].map(Option::as_deref)
+    }
+
+    fn revisions(&self, checkout: &Checkout) -> Result<Vec<Revision>> {
+        self.paths().iter().map(|name| checkout.resolve(&name.to_string_lossy())).collect()
+    }
+
+    fn subjects(
+        &self,
+        experiment: &Experiment,
+        built: Option<(&Builder, &[Revision])>,
+    ) -> Result<Vec<Subject>> {
+        let subject = |side: usize| {
+            let (name, flag) = [("the base", "--base-source"), ("the head", "--head-source")][side];
+            let subject = match built {
+                Some((builder, revisions)) => Subject::built(builder, &revisions[side])?,
+                None => Subject::named(experiment.rounds.session, name, self.paths()[side])?,
+            };
+            Ok(subject.with_source(experiment.rounds.session, self.sources()[side], flag))
+        };
+        [BASE, HEAD].into_iter().map(subject).collect()
+    }
+}
+
+/// By branch, or else by what differs between the two paths.
+fn label_by_build(runs: &mut [Run], pythons: [&Interpreter; 2]) {
+    let paths = pythons.map(|python| python.path.as_path());
+    let differing = paths[BASE].iter().rev().zip(paths[HEAD].iter().rev()).find(|(a, b)| a != b);
+    let is_name = |part| Path::new(part).file_name().is_some();
+    let branches = pythons[BASE].branch().zip(pythons[HEAD].branch());
+    let labels = match (branches, differing) {
+        (Some((base, head)), _) if base != head => [base, head].map(str::to_owned),
+        (_, Some((base, head))) if is_name(base) && is_name(head) => {
+            [base, head].map(|part| part.display().to_string())
+        }
+        _ => ["base", "head"].map(str::to_owned),
+    };
+    runs.iter_mut().zip(labels).for_each(|(run, label)| run.about.label = label);
+}

@@ -1,0 +1,135 @@
+//! From a revision to an interpreter, in the cache.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use super::cache::{Cache, Shelf};
+use super::checkout::{Checkout, Revision};
+use super::key::CacheKey;
+use super::workshop::Workshop;
+use crate::record::{Interpreter, Session};
+
+/// After a change to one of these, nothing that was built before can be trusted.
+const BUILD_SYSTEM: [&str; 8] = [
+    "configure",
+    "Makefile.pre.in",
+    "pyconfig.h.in",
+    "Modules/Setup",
+    "Modules/Setup.bootstrap.in",
+    "Modules/Setup.stdlib.in",
+    "Modules/config.c.in",
+    "Modules/makesetup",
+];
+/// The variables that `configure` takes from the environment.
+const COMPILER_SETTINGS: [&str; 7] =
+    ["CC", "CFLAGS", "CFLAGS_NODIST", "CPPFLAGS", "LDFLAGS", "LIBS", "PKG_CONFIG_PATH"];
+
+/// Starts an interpreter that was built with `--enable-shared`, which would otherwise load the
+/// system's libpython.
+const LAUNCHER: &str = "python-with-library";
+const LAUNCHER_SCRIPT: &str = r#"#!/bin/sh
+here=${0%/*}
+export LD_LIBRARY_PATH="$here${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" DYLD_LIBRARY_PATH="$here"
+[ -f "$here/python" ] && exec "$here/python" "$@"
+exec "$here/python.exe" "$@"
+"#;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Counts are the same at any optimization level, so the build is made quickly.
+    Counting,
+    Timing,
+}
+
+pub struct Builder<'a> {
+    pub session: &'a Session<'a>,
+    pub cache: &'a Cache,
+    pub checkout: &'a Checkout,
+    /// The user's arguments for `configure`.
+    pub configure: &'a [OsString],
+    pub jobs: usize,
+}
+
+pub struct Build {
+    pub python: PathBuf,
+    /// Its source tree.
+    pub folder: PathBuf,
+    pub key: CacheKey,
+}
+
+impl Builder<'_> {
+    pub fn build(&self, revision: &Revision, purpose: Purpose) -> Result<Build> {
+        let options = self.options(purpose);
+        let settings = COMPILER_SETTINGS.map(|name| env::var_os(name).unwrap_or_default());
+        let configuration = CacheKey::new().and_all(&options).and_all(settings);
+        let key = configuration.clone().and(&revision.tree);
+        let folder = self.cache.made(Shelf::Builds, &key, |folder| {
+            let workshop = configuration.and(self.checkout.files(revision, &BUILD_SYSTEM)?);
+            let built = self.fill(folder, revision, purpose, &workshop);
+            self.session.progress.finish();
+            built.with_context(|| format!("`{}` does not build", revision.label))
+        })?;
+        let python = [LAUNCHER, "python", "python.exe"].map(|name| folder.join(name));
+        let python = python.into_iter().find(|path| path.is_file());
+        let python =
+            python.with_context(|| format!("building `{}` made no `python`", revision.label))?;
+        Ok(Build { python, folder, key })
+    }
+
+    pub fn plain(&self, revisions: &[Revision]) -> Result<Vec<Interpreter>> {
+        let plain = |revision| self.session.probe(&self.build(revision, Purpose::Timing)?.python);
+        revisions.iter().map(plain).collect()
+    }
+
+    /// The user's come last, and so prevail.
+    fn options(&self, purpose: Purpose) -> Vec<OsString> {
+        let is_debug = self.configure.iter().any(|option| option == "--with-pydebug");
+        let checks = if is_debug { "" } else { " -DNDEBUG" };
+        let own = match purpose {
+            Purpose::Counting => vec![format!("OPT=-O1 -g0{checks}"), "--enable-pystats".into()],
+            Purpose::Timing => vec![format!("OPT=-O3 -g0{checks}")],
+        };
+        let own = own.into_iter().map(OsString::from).chain(["--disable-test-modules".into()]);
+        let given = self.configure.iter().filter(|&option| option != "--enable-pystats");
+        own.chain(given.cloned()).collect()
+    }
+
+    fn fill(
+        &self,
+        folder: &Path,
+        revision: &Revision,
+        purpose: Purpose,
+        key: &CacheKey,
+    ) -> Result<()> {
+        let progress = &self.session.progress;
+        let wait = |_: &Path| progress.tell("waiting for another build in the same cache");
+        let (workshop, _lock) = self.cache.exclusive(Shelf::Workshops, key, wait)?;
+        let workshop = Workshop::new(workshop);
+        let kind = if purpose == Purpose::Timing { " for timing" } else { "" };
+        let extent = if workshop.is_configured() { "what changed in " } else { "" };
+        progress.tell(&format!("building {extent}`{}`{kind}", revision.label));
+        progress.start(if workshop.is_configured() { 1 } else { 2 });
+        let step = |name: &str, command: Command| {
+            progress.begin_step(name);
+            let finished = self.session.assist(command)?;
+            if !finished.status.success() {
+                progress.quote(&finished.output);
+            }
+            ensure!(finished.status.success(), "{name} failed with {}", finished.status);
+            progress.end_step();
+            Ok(())
+        };
+        workshop.build(self.checkout, revision, &self.options(purpose), self.jobs, &step)?;
+        workshop.copy_to(folder)?;
+        if self.configure.iter().any(|own| own.as_encoded_bytes().starts_with(b"--enable-shared")) {
+            // The copy is made only for its permissions.
+            fs::copy(folder.join("configure"), folder.join(LAUNCHER))?;
+            fs::write(folder.join(LAUNCHER), LAUNCHER_SCRIPT)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Counts one pyperformance benchmark in one process, unless the cache has that count already.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
+
+use super::cache::{Cache, Shelf};
+use super::key::CacheKey;
+use super::pyperformance::{Benchmark, DRIVER, Loops};
+use super::subject::Subject;
+use crate::document::counted;
+use crate::library::Library;
+use crate::model::{Fact, Run};
+use crate::record::{Finished, Output, Session, command_for, make_repeatable, temporary_folder};
+
+/// How much of a failing benchmark's last words a report repeats.
+const QUOTED_CHARACTERS: usize = 160;
+
+/// A benchmark that is ready to run.
+pub struct Plan<'a> {
+    pub benchmark: &'a Benchmark,
+    pub loops: Loops,
+    pub packages: Option<PathBuf>,
+}
+
+impl Plan<'_> {
+    /// Changes with the code that the benchmark runs.
+    fn program(&self) -> CacheKey {
+        let Benchmark { code, options, requirements, .. } = self.benchmark;
+        CacheKey::new().and(code).and_all(options).and_all(requirements)
+    }
+
+    /// Equal for runs that did the same work.
+    pub fn description(&self) -> String {
+        format!("loops {} of program {:.8}", self.loops, self.program().name())
+    }
+}
+
+/// One interpreter, with its places in the cache.
+pub struct Counter<'a> {
+    session: &'a Session<'a>,
+    library: &'a Library,
+    pub subject: &'a Subject,
+    driver: PathBuf,
+    bytecode: PathBuf,
+    pub counts: PathBuf,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(
+        session: &'a Session<'a>,
+        library: &'a Library,
+        cache: &Cache,
+        subject: &'a Subject,
+    ) -> Result<Self> {
+        let python = &subject.python;
+        ensure!(
+            !python.release().starts_with("3.11."),
+            "{}: --pyperformance needs Python 3.12 or later, which can switch counting on and off",
+            python.path.display()
+        );
+        let driver = CacheKey::new().and(DRIVER);
+        let write = |folder: &Path| Ok(fs::write(folder.join("count.py"), DRIVER)?);
+        Ok(Self {
+            session,
+            library,
+            subject,
+            driver: cache.made(Shelf::Packages, &driver, write)?.join("count.py"),
+            bytecode: cache.growing(Shelf::Bytecode, &CacheKey::new().and(python.build()))?,
+            counts: cache.growing(Shelf::Counts, &subject.identity().and(DRIVER))?,
+        })
+    }
+
+    fn file(&self, plan: &Plan, repeat: usize) -> PathBuf {
+        let key = plan.program().and(&plan.benchmark.script).and(plan.loops.to_string());
+        self.counts.join(format!("{}-{repeat}.txt", key.name()))
+    }
+
+    /// What an earlier command counted.
+    pub fn recall(&self, plan: &Plan, repeat: usize) -> Option<Run> {
+        let mut run = self.library.load(&self.file(plan, repeat)).ok()?;
+        run.about.label.clear();
+        run.about.provenance.remove(Fact::FOLDER);
+        Some(run)
+    }
+
+    /// An error is the benchmark's failure, in words that follow "it".
+    pub fn count(&self, plan: &Plan, repeat: usize, timeout: Duration) -> Result<Run> {
+        let Plan { benchmark, loops, packages } = plan;
+        let python = &self.subject.python;
+        let mut command = benchmark_command(&python.path, packages)?;
+        make_repeatable(&mut command, Some(&self.bytecode));
+        command
+            .arg(&self.driver)
+            .arg(&benchmark.script)
+            .arg(loops.to_string())
+            .args(&benchmark.options);
+        // A benchmark may leave files behind.
+        let scratch = temporary_folder()?;
+        let scratch_path = std::path::absolute(scratch.path())?;
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &scratch_path)));
+
+        let output = self.session.settings.output;
+        let (finished, dumps) =
+            self.session.execute(command, output, Some(python), Some(timeout))?;
+        if !finished.status.success() && output == Output::Hidden {
+            let heading = format!("`{}` failed on {}:", benchmark.name, self.subject.name);
+            self.session.progress.quote_under(&heading, &finished.output);
+        }
+        check(&finished, timeout)?;
+        let Some(dump) = dumps.only_file() else {
+            bail!("wrote {} in place of one", counted(dumps.count, "dump"));
+        };
+        let run = dumps.sum?.filter(|run| run.counters().any(|(_, count)| count > 0));
+        let run = run.context("counted nothing")?;
+        let kept = NamedTempFile::new_in(&self.counts)?;
+        fs::copy(dump, kept.path())?;
+        kept.persist(self.file(plan, repeat))?;
+        Ok(run)
+    }
+}
+
+/// Starts an interpreter that finds `packages` first, and none that the user installed for themselves.
+pub fn benchmark_command<'p>(
+    python: &Path,
+    packages: impl IntoIterator<Item = &'p PathBuf>,
+) -> Result<Command> {
+    let mut command = command_for(python);
+    let own = env::var_os("PYTHONPATH").filter(|own| !own.is_empty());
+    let folders: Vec<PathBuf> =
+        packages.into_iter().cloned().chain(own.iter().flat_map(env::split_paths)).collect();
+    if !folders.is_empty() {
+        command.env("PYTHONPATH", env::join_paths(folders)?);
+    }
+    command.env("PYTHONNOUSERSITE", "1").env_remove("PYTHONSTATS").stdin(Stdio::null());
+    Ok(command)
+}
+
+pub fn check(finished: &Finished, timeout: Duration) -> Result<()> {
+    let seconds = counted(timeout.as_secs(), "second");
+    ensure!(!finished.has_timed_out, "took over {seconds}, the limit of --timeout");
+    let lines = || finished.output.lines().map(str::trim).filter(|line| !line.is_empty());
+    // After a fatal error, Python goes on to print its threads and its modules.
+    let fatal = lines().find(|line| line.starts_with("Fatal") || line.contains("Assertion `"));
+    let words = fatal.or(lines().next_back()).map(|line| format!(": {line:.QUOTED_CHARACTERS$}"));
+    ensure!(
+        finished.status.success(),
+        "ended with {}{}",
+        finished.status,
+        words.unwrap_or_default()
+    );
+    ensure!(!finished.left_processes, "left processes running");
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! Installs packages into the cache, with the system's pip. The interpreter under test may have none.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::cache::{Cache, Shelf};
+use super::key::CacheKey;
+use crate::record::Session;
+
+const HOST_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// A folder in `PYTHONPATH` does not get its `.pth` files read, and setuptools supplies `distutils` by one.
+const SITE_CUSTOMIZE: &str = "import os, site\nsite.addsitedir(os.path.dirname(__file__))\n";
+
+/// A folder for `PYTHONPATH` with the packages that `requirements` lists, as in a `requirements.txt`.
+pub fn install(
+    session: &Session,
+    cache: &Cache,
+    what: &str,
+    requirements: &str,
+    options: &[&str],
+) -> Result<PathBuf> {
+    let key = CacheKey::new().and(requirements).and_all(options);
+    cache.made(Shelf::Packages, &key, |folder| {
+        session.progress.tell(&format!("installing {what}"));
+        let list = folder.join("requirements.txt");
+        fs::write(&list, requirements)?;
+        let mut pip = Command::new(HOST_PYTHON);
+        pip.args(["-B", "-m", "pip", "install", "--no-compile", "--no-user", "--no-input"]);
+        pip.args(["--disable-pip-version-check", "--ignore-requires-python"]).args(options);
+        pip.arg("--target").arg(folder).arg("--requirement").arg(list);
+        pip.current_dir(folder).env("PIP_REQUIRE_VIRTUALENV", "0");
+        let finished = session.assist(pip).context("a Python with pip is needed")?;
+        if !finished.status.success() {
+            session.progress.quote(&finished.output);
+        }
+        ensure!(finished.status.success(), "pip failed with {}", finished.status);
+        fs::write(folder.join("sitecustomize.py"), SITE_CUSTOMIZE)?;
+        remove_extensions_of_one_version(folder)
+    })
+}
+
+/// Only a side of the same version as pip's Python could load these, and would then do less work than
+/// the other. Most packages fall back on Python code.
+fn remove_extensions_of_one_version(folder: &Path) -> Result<()> {
+    for file in WalkDir::new(folder) {
+        let file = file?;
+        let name = file.file_name().to_string_lossy();
+        if name.contains(".cpython-") && name.ends_with(".so")
+            || name.contains(".cp3") && name.ends_with(".pyd")
+        {
+            fs::remove_file(file.path())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! The one figure that a bisection follows.
+
+use anyhow::{Context, Result};
+
+use crate::document::change_text;
+use crate::judge::{Gauge, Measured, Nature, Verdict};
+use crate::model::{BASE, Benchmark, HEAD, Key, Run, Text, text};
+
+pub struct Lead {
+    /// Where it is counted.
+    pub benchmarks: Vec<String>,
+    figure: Figure,
+    /// At the two ends.
+    values: [f64; 2],
+}
+
+enum Figure {
+    Gauge(&'static Gauge),
+    /// For a change that is too small to move any benchmark as a whole.
+    Counter(Key),
+}
+
+impl Lead {
+    /// The heaviest measure of the worst benchmark, or else the heaviest counter of the first finding.
+    pub fn of(verdict: &Verdict) -> Option<Self> {
+        let of_benchmarks = verdict.moved().into_iter().find_map(|benchmark| {
+            let rank = |own: &&Measured| {
+                let cost = (own.values[HEAD] - own.values[BASE]).abs() * own.gauge.cost;
+                (own.gauge.nature != Nature::Jumpy, own.effect == benchmark.effect, cost.to_bits())
+            };
+            let measure = benchmark.moved_measures().max_by_key(rank)?;
+            let benchmarks = vec![benchmark.name.clone()];
+            Some(Self { benchmarks, figure: Figure::Gauge(measure.gauge), values: measure.values })
+        });
+        of_benchmarks.or_else(|| {
+            verdict.findings.all().find_map(|finding| {
+                let change = finding.changes.iter().find(|change| change.key.is_some())?;
+                let figure = Figure::Counter(change.key.clone()?);
+                Some(Self { benchmarks: finding.benchmarks.clone(), figure, values: change.values })
+            })
+        })
+    }
+
+    /// How much of the change between the ends lies between the two runs of a verdict.
+    pub fn level(&self, runs: &[Run], verdict: &Verdict) -> Result<f64> {
+        let values = match &self.figure {
+            Figure::Gauge(_) => self.measure(verdict).map(|own| own.values),
+            Figure::Counter(key) => {
+                let is_counted = |name: &str| {
+                    self.benchmarks.is_empty() || self.benchmarks.iter().any(|own| own == name)
+                };
+                let total =
+                    |side: usize| runs[side].clone().narrowed(is_counted).total(key.as_str());
+                let is_whole =
+                    runs.iter().all(|run| run.failures().all(|(name, _)| !is_counted(name)));
+                is_whole.then(|| [BASE, HEAD].map(|side| total(side).unwrap_or(0) as f64))
+            }
+        };
+        let [base, head] =
+            values.with_context(|| format!("there is no count of {}", self.name()))?;
+        Ok((head - base) / (self.values[HEAD] - self.values[BASE]))
+    }
+
+    pub fn has_moved(&self, verdict: &Verdict) -> bool {
+        match &self.figure {
+            Figure::Gauge(_) => self.measure(verdict).is_some_and(Measured::has_moved),
+            Figure::Counter(key) => {
+                verdict.findings.all().any(|finding| finding.keys.contains(key))
+            }
+        }
+    }
+
+    fn measure<'a>(&self, verdict: &'a Verdict) -> Option<&'a Measured> {
+        let is_ours =
+            |own: &&Measured| matches!(self.figure, Figure::Gauge(gauge) if gauge == own.gauge);
+        verdict.benchmark(self.benchmarks.first()?)?.measures.iter().find(is_ours)
+    }
+
+    /// Such as "instructions in `nbody`".
+    pub fn name(&self) -> Text {
+        let figure = match &self.figure {
+            Figure::Gauge(gauge) => gauge.label.into(),
+            Figure::Counter(key) => Text::code(key.as_str()),
+        };
+        match self.benchmarks.first() {
+            Some(first) if first != Benchmark::ALL => {
+                text!(figure, " in ", Text::names(&self.benchmarks, 3))
+            }
+            _ => figure,
+        }
+    }
+
+    /// Such as "instructions in `nbody` (+21%)".
+    pub fn change(&self) -> Text {
+        text!(self.name(), " (", change_text(self.values), ")")
+    }
+}
