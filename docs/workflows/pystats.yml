@@ -31,18 +31,21 @@ jobs:
           fetch-depth: 2
           persist-credentials: false
 
-      - name: Build both sides
-        run: |
-          git -C head worktree add --detach ../base HEAD^1
-          for side in base head; do
-            (cd "$side" && ./configure --enable-pystats && make -j"$(nproc)")
-          done
+      # With the last builds at hand, only what changed is compiled and counted again.
+      - uses: actions/cache/restore@v6
+        with:
+          path: ~/.cache/pystats-diff
+          key: pystats-${{ github.sha }}
+          restore-keys: pystats-
 
-      # Replace what follows `--` with your workload.
-      - name: Run both sides
-        run: |
-          pystats-diff run base/python head/python --save stats --view summary \
-            -- -m ast base/Lib/typing.py
+      - name: Build and run both sides
+        run: pystats-diff run HEAD^1 HEAD --checkout head --pyperformance --cache-size 1 --save stats --view summary
+
+      # Saved before the gate, which may fail the job.
+      - uses: actions/cache/save@v6
+        with:
+          path: ~/.cache/pystats-diff
+          key: pystats-${{ github.sha }}
 
       - if: env.READ_ONLY == 'true'
         uses: actions/upload-artifact@v7

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::table::{Section, Tables};
 use crate::compare::{Comparison, RowId};
 use crate::document::{Block, Figure};
-use crate::judge::{Finding, Rules, Verdict};
+use crate::judge::{Finding, Gauge, Rules, Verdict};
 use crate::model::{Key, Note, Set, Text};
 
 /// Aligned runs that can be judged and shown.
@@ -77,9 +77,24 @@ pub struct Total {
     /// The label for readers outside the field; empty to stay out of release notes.
     pub plain_label: &'static str,
     pub values: [Option<Figure>; 2],
+    /// What measures the same thing in each benchmark.
+    pub gauge: Option<&'static Gauge>,
 }
 
 impl Total {
+    pub fn new(
+        label: &'static str,
+        plain_label: &'static str,
+        values: [Option<Figure>; 2],
+    ) -> Self {
+        Self { label, plain_label, values, gauge: None }
+    }
+
+    #[must_use]
+    pub fn measured_by(self, gauge: &'static Gauge) -> Self {
+        Self { gauge: Some(gauge), ..self }
+    }
+
     /// Whether either side has more than nothing.
     pub fn is_counted(&self) -> bool {
         self.values.iter().flatten().any(|value| value.as_f64() != 0.0)

@@ -9,11 +9,12 @@ use crate::compare::Member;
 use crate::document::{
     Block, Cell, Column, Figure, Item, Mark, Precision, Table, change_text, pace_text,
 };
-use crate::judge::{Finding, Time};
+use crate::judge::{Finding, Time, median};
 use crate::model::{BASE, Effect, HEAD, Text, text};
 
 const MOST_STORIES: usize = 6;
 const MOST_NAMED: usize = 4;
+const LEAST_FOR_A_MEDIAN: usize = 5;
 /// A share that moves by less than this is called about the same.
 const NOTABLE_POINTS: f64 = 0.005;
 
@@ -126,6 +127,8 @@ fn plain_table(report: &Report, totals: &[Total]) -> Option<Block> {
     columns
         .extend(report.comparison.runs().iter().map(|run| Column::right(run.about.label.clone())));
     columns.extend(report.comparison.is_pair().then(|| Column::right("Change")));
+    let has_medians = totals.iter().any(|total| median_ratio(report, total).is_some());
+    columns.extend(has_medians.then(|| Column::right("In the median program")));
     let row = |total: &Total| {
         let value = |own: &Option<Figure>| {
             own.map_or(Cell::Missing, |own| Cell::Text(own.in_words().into()))
@@ -141,10 +144,26 @@ fn plain_table(report: &Report, totals: &[Total]) -> Option<Block> {
         };
         let values = total.values.iter().take(report.comparison.runs().len()).map(value);
         let change = report.comparison.is_pair().then_some(change);
-        [Cell::Text(total.plain_label.into())].into_iter().chain(values).chain(change).collect()
+        let median = has_medians.then(|| {
+            let change = median_ratio(report, total).map(|ratio| change_text([1.0, ratio]));
+            Cell::Text(change.unwrap_or_default().into())
+        });
+        let label = Cell::Text(total.plain_label.into());
+        [label].into_iter().chain(values).chain(change).chain(median).collect()
     };
     let rows: Vec<_> = totals.iter().map(row).collect();
     (!rows.is_empty()).then(|| Block::Table(Table { columns, rows, ..Table::default() }))
+}
+
+/// One long benchmark can decide a sum, but not a median.
+fn median_ratio(report: &Report, total: &Total) -> Option<f64> {
+    let judged = report.verdict.benchmarks.iter().filter(|own| own.effect.is_some());
+    let measures = judged.flat_map(|own| &own.measures);
+    let ratios: Vec<f64> = measures
+        .filter(|own| Some(own.gauge) == total.gauge && own.values[BASE] > 0.0)
+        .map(|own| own.values[HEAD] / own.values[BASE])
+        .collect();
+    (ratios.len() >= LEAST_FOR_A_MEDIAN).then(|| median(ratios))
 }
 
 fn setting(report: &Report) -> String {

@@ -76,9 +76,12 @@ fn every_example_runs() {
         scratch.write("path/to/cpython/Python/specialize.c", "");
         for example in examples(&page) {
             let example = match example.split_whitespace().nth(1) {
-                Some("run" | "record") => {
+                Some("run" | "record" | "bisect") if example.contains(" -- ") => {
                     example.replacen(" -- ", " --help -- ", 1).replace("$name", "nbody")
                 }
+                // Flags after `record`'s command would be a part of it.
+                Some("record") => example.rsplit_once(' ').unwrap().0.to_owned() + " --help",
+                Some("run" | "bisect") => example + " --help",
                 Some("comment") if !example.contains("--dry-run") => example + " --dry-run",
                 _ => example,
             };

@@ -128,7 +128,7 @@ impl Layout for GimpStudy<'_> {
         } else {
             ""
         };
-        let total = |label, plain_label, values| Total { label, plain_label, values };
+        let total = Total::new;
         vec![
             total("Time recorded", "Time recorded", whole(keys::DURATION, Unit::Nanoseconds)),
             total("Samples", "", whole(keys::SAMPLES, Unit::Count)),

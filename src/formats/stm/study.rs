@@ -182,7 +182,7 @@ impl Layout for StmStudy<'_> {
             ("Aborts", "", whole(&[ABORTS])),
             ("Abort rate", "The share of transactions retried", share(ABORTS, &[COMMITS, ABORTS])),
         ];
-        totals.map(|(label, plain_label, values)| Total { label, plain_label, values }).into()
+        totals.map(|(label, plain_label, values)| Total::new(label, plain_label, values)).into()
     }
 
     fn highlights(&self, tables: Tables) -> Vec<Block> {

@@ -89,5 +89,9 @@ sys.path[0] = os.path.dirname(script)
 # Pickling looks classes up in `__main__`. The functions above keep this module's globals alive.
 main = sys.modules["__main__"] = types.ModuleType("__main__")
 vars(main).update(__file__=script, __builtins__=builtins)
-with open(script, "rb") as source:
-    exec(compile(source.read(), script, "exec"), vars(main))
+with open(script, "rb") as file:
+    source = file.read()
+if b"import decimal" in source or b"from decimal import" in source:
+    # A build without libmpdec would quietly run Python code in its place, and seem to do far more work.
+    import _decimal
+exec(compile(source, script, "exec"), vars(main))

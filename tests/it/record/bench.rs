@@ -41,6 +41,49 @@ impl Bench {
         symlink(repository().join("tests/it/record/fake-python"), python).unwrap();
     }
 
+    /// A copy of pyperformance in `suite`, from names and lines of shell. Those named `re…` form a group.
+    pub fn suite(&self, benchmarks: &[(&str, &str)]) {
+        let rows: String =
+            benchmarks.iter().map(|(name, _)| format!("{name}\t<local>\n")).collect();
+        self.0.write("suite/MANIFEST", format!("[benchmarks]\n\nname\tmetafile\n{rows}"));
+        for (name, program) in benchmarks {
+            let group = if name.starts_with("re") { "regex" } else { "math" };
+            let settings = format!("[tool.pyperformance]\ntags = \"{group}\"\n");
+            self.0.write(&format!("suite/bm_{name}/pyproject.toml"), settings);
+            self.0.write(&format!("suite/bm_{name}/run_benchmark.py"), program);
+        }
+    }
+
+    /// Stands in for the system's `python3 -m pip`.
+    pub fn pip(&self, program: &str) {
+        fs::create_dir_all(self.path("bin")).unwrap();
+        self.script("bin/python3", program);
+    }
+
+    /// A shell writes it, since a file that a thread of ours has had open for writing may not start.
+    pub fn script(&self, name: &str, program: &str) {
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        let written = Command::new("sh").args(["-c", write, &self.path(name), program]).status();
+        assert!(written.unwrap().success());
+    }
+
+    /// The JSON report of a command that ends with `status`.
+    #[track_caller]
+    pub fn report(&self, words: &str, status: i32) -> Value {
+        let finished = finish(self.spawn(words, "--format=json"));
+        assert_eq!(finished.status, status, "{}", finished.stderr);
+        serde_json::from_str(&finished.stdout).expect(&finished.stderr)
+    }
+
+    /// The lines that the fakes wrote to a file since this was last called, sorted.
+    pub fn take_lines(&self, name: &str) -> Vec<String> {
+        let text = fs::read_to_string(self.path(name)).unwrap_or_default();
+        self.0.write(name, "");
+        let mut lines: Vec<String> = text.lines().map(String::from).collect();
+        lines.sort();
+        lines
+    }
+
     pub fn path(&self, name: &str) -> String {
         self.0.path(name)
     }
@@ -72,7 +115,9 @@ impl Bench {
             .args(words)
             .arg(program);
         command.current_dir(self.path("")).env("TMPDIR", self.path("tmp"));
-        command.env_remove("PYTHONHASHSEED");
+        command.env("BENCH", self.path("")).env("PYSTATS_DIFF_CACHE", self.path("cache"));
+        let path = format!("{}:{}", self.path("bin"), std::env::var("PATH").unwrap());
+        command.env("PATH", path).env_remove("PYTHONHASHSEED");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -153,6 +198,18 @@ pub fn succeeded(child: Child) -> Finished {
     let finished = finish(child);
     assert_eq!(finished.status, 0, "{}", finished.stderr);
     finished
+}
+
+/// Whether this machine lets a process have its own mounts.
+pub fn has_namespaces() -> bool {
+    let works = |flags| {
+        Command::new("unshare").args([flags, "true"]).output().is_ok_and(|own| own.status.success())
+    };
+    let has_them = works("-m") || works("-Urm");
+    if !has_them {
+        eprintln!("skipped: this machine allows no mount namespaces");
+    }
+    has_them
 }
 
 /// Whether there was such a process.

@@ -188,3 +188,29 @@ fn forked_workers_keep_the_gate_from_passing() {
         assert_eq!(finished.stdout.contains("were not counted"), method == "fork");
     }
 }
+
+#[test]
+#[ignore = "needs a pystats build in PYSTATS_PYTHON, and pip to get pyperformance"]
+fn pyperformance_finds_what_a_wrapper_script_switched_off_and_nothing_else() {
+    let real = Real::new();
+    let names = "--pyperformance=nbody,deltablue,json_dumps,logging,async_generators,pickle";
+    let verdict = |head: &str, status: i32| {
+        let words =
+            format!("run PY {head} {names} --cache cache --fail-on regression --format json");
+        let finished = finish(real.spawn(&words));
+        assert_eq!(finished.status, status, "{}", finished.stderr);
+        serde_json::from_str::<Value>(&finished.stdout).unwrap()
+    };
+    let report = verdict("PY", 0);
+    assert_eq!(report["verdict"], "unchanged");
+    assert_eq!(report["by_benchmark"].as_array().unwrap().len(), 6);
+
+    // Without its C module, `json` encodes in Python.
+    real.bench.0.write("slow/sitecustomize.py", "import sys\nsys.modules['_json'] = None\n");
+    real.bench.script("wrapper", &format!("PYTHONPATH=slow exec {} \"$@\"", real.python));
+    let report = verdict("./wrapper", 1);
+    let all = report["by_benchmark"].as_array().unwrap().iter();
+    let moved: Vec<_> = all.filter(|own| own["effect"] != "none").map(|own| &own["name"]).collect();
+    assert_eq!(moved, ["json_dumps"]);
+    real.assert_tidy();
+}

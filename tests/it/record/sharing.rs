@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use super::bench::{Bench, finish, golden_dump, succeeded};
+use super::bench::{Bench, finish, golden_dump, has_namespaces, succeeded};
 use crate::support::assert_contains;
 
 fn dump_name(digit: char) -> String {
@@ -21,6 +21,24 @@ fn files_that_were_there_are_not_counted_or_touched() {
     assert_eq!(finish(bench.spawn("record -o a -- main/python", "dump; false")).status, 2);
     assert_eq!(bench.list("dumps"), [dump_name('a')]);
     assert_eq!(bench.read(&stale), bench.read("main/dump"));
+}
+
+#[test]
+fn a_stray_dump_of_the_same_build_is_not_counted_in_a_private_folder() {
+    if !has_namespaces() {
+        return;
+    }
+    let bench = Bench::new();
+    let program = "touch ready; until [ -e go ]; do sleep 0.05; done; dump";
+    let recording = bench.spawn("record -o a --no-warm-up -- main/python", program);
+    bench.wait_for("ready");
+    bench.0.write(&format!("dumps/{}", dump_name('a')), bench.read("main/dump"));
+    // Another recording need not wait.
+    bench.succeed("record -o b -- main/python", "dump; dump");
+    bench.0.write("go", "");
+    assert_eq!(succeeded(recording).stderr, "");
+    assert_eq!(["a", "b"].map(|snapshot| bench.dumps_in(snapshot)), [1, 2]);
+    assert_eq!(bench.list("dumps"), [dump_name('a')]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::compare::Measure;
 use crate::document::Figure;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
+use crate::formats::pystats::judge::gauges::{ALLOCATOR, CALLS, INCREFS, INSTRUCTIONS, TIER_1};
 use crate::formats::pystats::keys::catalogue::*;
 use crate::model::{BASE, Count, HEAD};
 use crate::report::{Tables, Total};
@@ -27,10 +28,15 @@ impl Joined<'_> {
         let sum = |keys: &[&str]| Measure::of_keys(comparison, keys).counts(comparison);
         let fractions = |shares: [Option<f64>; 2]| shares.map(|share| share.map(Figure::Fraction));
         let quotients = |a, b| Tables::shares(a, b).map(|quotient| quotient.map(Figure::Decimal));
-        let total = |label, plain_label, values| Total { label, plain_label, values };
+        let total = Total::new;
         let [specialized, missed] = self.rates(None);
         let mut totals = vec![
-            total("Tier-1 instructions", "Bytecode instructions run", counts(self.instructions())),
+            total("Tier-1 instructions", "Bytecode instructions run", counts(self.instructions()))
+                .measured_by(if self.aligned.tier2 == [Tier2::Off; 2] {
+                    &INSTRUCTIONS
+                } else {
+                    &TIER_1
+                }),
             total(
                 specialized.label,
                 "Operations that are specialized",
@@ -51,14 +57,17 @@ impl Joined<'_> {
         }
         let of_gc = |pattern| Tables::sum(comparison.shaped(pattern));
         totals.extend([
-            total("Python calls", "Calls to Python functions", counts(sum(&PYTHON_CALLS))),
+            total("Python calls", "Calls to Python functions", counts(sum(&PYTHON_CALLS)))
+                .measured_by(&CALLS),
             total("Allocations", "", counts(sum(&ALLOCATIONS))),
             total(
                 "Allocator calls",
                 "Calls to the memory allocator",
                 counts(sum(&ALLOCATIONS[..1])),
-            ),
-            total("Mortal increfs", "Increments of reference counts", counts(sum(&MORTAL_INCREFS))),
+            )
+            .measured_by(&ALLOCATOR),
+            total("Mortal increfs", "Increments of reference counts", counts(sum(&MORTAL_INCREFS)))
+                .measured_by(&INCREFS),
             total("Loads that borrow", "", fractions(self.borrowing_share())),
             total(
                 "Objects collected per GC visit",
