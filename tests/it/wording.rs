@@ -167,3 +167,25 @@ fn each_help_starts_with_what_the_command_does_and_two_examples() {
         assert_eq!(help.contains("--min-share"), name == "deduce");
     }
 }
+
+#[test]
+fn release_notes_give_the_median_program_beside_a_sum_that_one_decides() {
+    let scratch = Scratch::new();
+    for (name, calls) in [("a", 10), ("b", 70), ("c", 80), ("d", 90), ("long", 1)] {
+        let size = if name == "long" { 1_000_000 } else { 1000 };
+        for (side, calls) in [("base", 100), ("head", calls)] {
+            let text = format!(
+                "opcode[NOP].execution_count: {}\nObject allocations: {}\n",
+                size * 1000,
+                size * calls
+            );
+            scratch.write(&format!("{side}/{name}/dump.txt"), text);
+        }
+    }
+    let [base, head] = ["base", "head"].map(|side| scratch.path(side));
+    let notes = stdout(&[&base, &head, "--view", "release-notes", "--assume-same-workload"]);
+    assert_contains(
+        &notes,
+        "| Calls to the memory allocator | 100 million | 1.25 million | −99% | −30% |",
+    );
+}

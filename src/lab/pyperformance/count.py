@@ -33,6 +33,17 @@ def count(run: Callable[[int], object]) -> None:
     sys._stats_off()
 
 
+def stop_the_clock_of_logging() -> None:
+    """Otherwise a log record allocates more or fewer integers, depending on the millisecond."""
+    import logging
+    from itertools import repeat
+
+    nanoseconds = 1_700_000_000_500_000_000
+    stopped = types.ModuleType("time")
+    vars(stopped).update(vars(time), time_ns=repeat(nanoseconds).__next__, time=repeat(nanoseconds / 1e9).__next__)
+    vars(logging).update(time=stopped)
+
+
 class Runner:
     """What pyperformance's scripts use of `pyperf.Runner`."""
 
@@ -94,4 +105,6 @@ with open(script, "rb") as file:
 if b"import decimal" in source or b"from decimal import" in source:
     # A build without libmpdec would quietly run Python code in its place, and seem to do far more work.
     import _decimal
+if b"import logging" in source:
+    stop_the_clock_of_logging()
 exec(compile(source, script, "exec"), vars(main))

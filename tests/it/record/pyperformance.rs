@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::bench::{Bench, finish, golden_dump, has_namespaces, signal};
+use crate::dumps::multiplied;
 use crate::support::{assert_contains, judged, list};
 use crate::timings::pyperf;
 
@@ -35,13 +36,7 @@ fn both_sides_run_the_same_loops_and_only_what_moved_is_repeated() {
 #[test]
 fn with_pinned_loops_twice_the_work_is_a_regression() {
     let bench = Bench::new();
-    let double = |line: &str| match line.rsplit_once(':') {
-        Some((key, count)) if !key.contains("specializable") => {
-            format!("{key}: {}\n", count.trim().parse::<u64>().unwrap() * 2)
-        }
-        _ => format!("{line}\n"),
-    };
-    bench.0.write("branch/dump", golden_dump("3.13.5").lines().map(double).collect::<String>());
+    bench.0.write("branch/dump", multiplied(&golden_dump("3.13.5"), 2.0, |_| true));
     bench.suite(&[("nbody", "dump")]);
     let report = bench.report(&format!("{RUN} --pyperformance --fail-on regression"), 1);
     assert_eq!(judged(&report, "nbody"), ["same", "worse"]);
