@@ -12,7 +12,7 @@ pub trait Format: FileKind {
         Ok(())
     }
 
-    /// Gives a completed run the keys that its files had.
+    /// Undoes `complete`, so that the run has the keys that its files had.
     fn undo_completion(&self, _run: &mut Run) {}
 
     /// Lines up one run, or a base and a head.

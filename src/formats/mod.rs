@@ -7,7 +7,7 @@ pub mod stm;
 
 pub use format::Format;
 
-/// In the order in which they are tried. Any text can be a pystats dump, so that comes last.
+/// Every format, in the order in which they are tried. Any text can be a pystats dump, so pystats is last.
 pub fn all(deduction: gimp::Deduction) -> Vec<Box<dyn Format>> {
     vec![Box::new(stm::Stm), Box::new(gimp::Gimp(deduction)), Box::new(pystats::Pystats)]
 }

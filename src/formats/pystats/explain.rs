@@ -20,23 +20,23 @@ pub fn known_terms() -> impl Iterator<Item = &'static str> {
     ENTRIES.iter().flat_map(spellings).chain(instructions().map(|[name, _]| name))
 }
 
-/// The catalogue's entry for a key, a phrase, or either with `*` or nothing for its index.
+/// The catalogue's entry for a key or a phrase. The index may be written as `*` or left out.
 pub fn look_up(term: &str) -> Option<(&'static Entry, Key)> {
     let spelled = spell(term);
     let exact = catalogue::entry(&spelled.key).filter(|_| spelled.class == Class::Known);
     exact.map(|entry| (entry, spelled.key)).or_else(|| {
-        let names_it = |text: &str| {
+        let is_term = |text: &str| {
             [text, text.trim_end_matches("[*]")].iter().any(|text| text.eq_ignore_ascii_case(term))
         };
         let entry = ENTRIES.iter().find(|entry| {
-            names_it(entry.pattern) || entry.phrases().any(|(phrase, _)| names_it(phrase))
+            is_term(entry.pattern) || entry.phrases().any(|(phrase, _)| is_term(phrase))
         })?;
         Some((entry, Key::new(entry.pattern)))
     })
 }
 
-/// `None` for a term that no version is known to have.
-/// What is said of families and kinds is that of `runs`, if there are any.
+/// Explains a term, or returns `None` if no version is known to have it. Families and failure kinds
+/// are described as `runs` have them, or as the built-in releases do if there are no runs.
 pub fn explain(term: &str, runs: &[Run]) -> Option<Vec<Block>> {
     let upper = term.to_ascii_uppercase();
     let (title, summary, facts) = match look_up(term) {
@@ -67,14 +67,14 @@ pub fn explain(term: &str, runs: &[Run]) -> Option<Vec<Block>> {
     ])
 }
 
-/// Whether some family has a failure kind of this name, and no instruction has it.
+/// Whether `name` is a failure kind of some family, and not also the name of an instruction.
 fn is_kind(name: &str) -> bool {
-    let has_it = |version| {
+    let has_kind = |version| {
         let (kinds, families) =
             (built_in(version, Table::FailureKinds), built_in(version, Table::Specialized));
         families.values().any(|family| kind_number(&kinds, family, name).is_some())
     };
-    instructions().all(|[instruction, _]| instruction != name) && releases().any(has_it)
+    instructions().all(|[instruction, _]| instruction != name) && releases().any(has_kind)
 }
 
 fn is_uop(name: &str) -> bool {
@@ -140,25 +140,38 @@ fn counter_facts(entry: &Entry, key: &Key, runs: &[Run]) -> Vec<Text> {
     facts
 }
 
-/// What a kind means in one family or, for `*`, in each that has it.
+/// What a failure kind means in one family or, if `family` is `*`, in every family that has the kind.
 fn meanings(family: &str, kind: &str, runs: &[Run]) -> Vec<Text> {
     let in_run = |run: &Run| -> Vec<Text> {
-        let all: BTreeSet<&String> = Table::Specialized.of(&run.about).values().collect();
-        let meaning = |own: &String| {
-            let kind = kind_name(Table::FailureKinds.of(&run.about), own, kind).unwrap_or(kind);
-            let sentences = kinds::describe(&run.about, own, kind).into_iter();
-            Some(text!("For ", Text::code(own), ": ", sentences.reduce(|a, b| text!(a, " ", b))?))
+        let families: BTreeSet<&String> = Table::Specialized.of(&run.about).values().collect();
+        let meaning = |candidate: &String| {
+            let kind =
+                kind_name(Table::FailureKinds.of(&run.about), candidate, kind).unwrap_or(kind);
+            let sentences = kinds::describe(&run.about, candidate, kind).into_iter();
+            Some(text!(
+                "For ",
+                Text::code(candidate),
+                ": ",
+                sentences.reduce(|a, b| text!(a, " ", b))?
+            ))
         };
-        all.into_iter()
-            .filter(|own| ["*", own.as_str()].contains(&family))
+        families
+            .into_iter()
+            .filter(|candidate| ["*", candidate.as_str()].contains(&family))
             .filter_map(meaning)
             .collect()
     };
     let built_in: Vec<Run> = releases().filter(|_| runs.is_empty()).map(release).collect();
-    built_in.iter().chain(runs).rev().map(in_run).find(|all| !all.is_empty()).unwrap_or_default()
+    built_in
+        .iter()
+        .chain(runs)
+        .rev()
+        .map(in_run)
+        .find(|meanings| !meanings.is_empty())
+        .unwrap_or_default()
 }
 
-/// The key that the name of a C macro stands for. Any other term stays as it is.
+/// Turns an `EVAL_CALL_` or `SPEC_FAIL_` macro into its key. Any other term stays as it is.
 pub fn without_c_name(term: &str) -> String {
     let upper = term.to_ascii_uppercase();
     if let Some(name) = upper.strip_prefix("EVAL_CALL_") {
@@ -168,9 +181,9 @@ pub fn without_c_name(term: &str) -> String {
     let in_release = |version: Version| {
         let kinds = built_in(version, Table::FailureKinds);
         let (number, _) =
-            kinds.iter().find(|(_, macros)| macros.split(' ').any(|own| own == name))?;
+            kinds.iter().find(|(_, macros)| macros.split(' ').any(|known| known == name))?;
         let families: BTreeSet<&str> =
-            version.built_in_names(Table::Specialized).map(|own| own.1).collect();
+            version.built_in_names(Table::Specialized).map(|(_, family)| family).collect();
         let key = |family: &str| {
             let kind = kind_name(&kinds, family, number)
                 .filter(|&kind| kinds::macro_of(&kinds, family, kind) == Some(name))?;
@@ -206,7 +219,7 @@ fn built_in(version: Version, table: Table) -> NameTable {
         .collect()
 }
 
-/// A kind's name in one version if it is given by number, or else its number.
+/// A failure kind's name in one version if `kind` is a number, and its number if `kind` is a name.
 fn kind_in(version: Version, family: &str, kind: &str) -> Option<Text> {
     let kinds = built_in(version, Table::FailureKinds);
     let other = if is_number(kind) {
@@ -217,7 +230,8 @@ fn kind_in(version: Version, family: &str, kind: &str) -> Option<Text> {
     Some(text!(Text::code(other?), " in ", version.name()))
 }
 
-/// An instruction's place in the last of the runs, or else the newest release, that specializes it.
+/// An instruction's place in its family, according to the last run in which it has a family.
+/// Without runs, the newest such release is used.
 #[derive(Default)]
 struct Family {
     parent: Option<String>,

@@ -25,7 +25,7 @@ impl Serialize for PeerJson<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let run = self.0;
         let versions = Version::range_of(run);
-        // The script shows some rows in the order of the file.
+        // The script shows some rows in the order of the file, so keys are written in the catalogue's order.
         let mut counters: BTreeMap<(usize, &Key), Count> = BTreeMap::new();
         for (key, count) in run.counters() {
             let position = catalogue::entry(key).map_or(usize::MAX, |entry| entry.position);

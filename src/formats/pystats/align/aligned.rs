@@ -14,7 +14,7 @@ use crate::model::{BASE, HEAD, Key, Run, Shape};
 
 pub struct Aligned<'a> {
     pub pair: Pair<'a>,
-    /// In the vocabulary of the pair.
+    /// Each side's families, under the names that the pair uses.
     pub families: [Families; 2],
     pub changes: Changes,
     pub tier2: [Tier2; 2],
@@ -58,16 +58,17 @@ impl<'a> Aligned<'a> {
         self.families.iter().any(|families| families.kind(opcode) == Kind::Generic)
     }
 
-    /// Whether running this generic instruction, or missing in its family, is comparable between the sides.
+    /// Whether this family's unspecialized executions and misses can be compared between the sides.
     pub fn has_slow_path(&self, family: &str) -> bool {
         let has_members = self.families.each_ref().map(|families| families.has_members(family));
-        // A family that a version added is not thereby running unspecialized more often.
+        // An instruction that one version lacks would seem to run unspecialized more often in the other.
         let exists = |side: usize| {
             self.families[side].is_family(family)
                 || self.pair.run(side).keys().contains(key_of(EXECUTIONS, family).as_str())
         };
-        let is_bookkeeping = has_members == [true; 2] && !self.changes.recasts_instructions();
-        (is_bookkeeping
+        let both_specialize_alike =
+            has_members == [true; 2] && !self.changes.recasts_instructions();
+        (both_specialize_alike
             || (has_members != [false; 2]
                 && self.is_generic(family)
                 && exists(BASE)
@@ -75,7 +76,8 @@ impl<'a> Aligned<'a> {
             && !self.changes.moved.contains_key(family)
     }
 
-    /// An instruction's family or the instruction itself, unless the versions use it differently.
+    /// An instruction's family, or the instruction itself if it has none. `None` if the two
+    /// versions use either of them differently.
     pub fn kind_of<'s>(&'s self, opcode: &'s str) -> Option<&'s str> {
         let kind = self.family_of(opcode).unwrap_or(opcode);
         Some(kind)
@@ -92,7 +94,8 @@ impl<'a> Aligned<'a> {
     fn mark_impossible_misses(&self, comparison: &mut Comparison) {
         let mut ids = Vec::new();
         for (misses, executions) in [(MISSES, EXECUTIONS), (UOP_MISSES, UOP_EXECUTIONS)] {
-            // Text typed by hand may give misses alone, and a family's are those of its members.
+            // Text typed by hand may give misses without executions. A family's misses are those of
+            // its members, so they may exceed the executions of its generic instruction.
             let exceeds = |row: &&Row| {
                 let runs = comparison.counts(&key_of(executions, row.key.index()));
                 let is_over =

@@ -13,9 +13,11 @@ use crate::model::{BASE, HEAD, Key, Map, Run, Set, Text, text};
 pub struct Changes {
     /// For each side, from a name that it uses to the other side's name.
     pub renames: [Map<String, String>; 2],
-    /// Renames that add the old count to an instruction that the older side may have too.
+    /// The targets of merges: instructions that took over another's count, and that the older side
+    /// may have too.
     pub merged: Set<String>,
-    /// From an instruction to those whose totals it is judged in, once for each time that it counts.
+    /// From an instruction that was split or fused to the totals that it is judged in. A total is
+    /// listed twice if the instruction counts twice in it.
     pub parts: Map<&'static str, Vec<&'static str>>,
     /// Instructions that are not judged, with the version that changed their use.
     pub moved: Map<&'static str, &'static str>,
@@ -25,9 +27,9 @@ pub struct Changes {
 
 struct Vocabulary {
     releases: RangeInclusive<Version>,
-    /// As the run wrote them.
+    /// The instructions that the run counts or flags, under the run's own names.
     opcodes: Set<String>,
-    /// The specializations in its table, whether or not they ran.
+    /// The specializations in the run's table, whether or not they ran.
     members: Vec<String>,
 }
 
@@ -57,15 +59,15 @@ impl Vocabulary {
         *self.releases.start() <= version && version <= *new.releases.end()
     }
 
-    /// Whether it is of `version`, or may be a pre-release that speaks as the release before.
+    /// Whether the run is from the release just before `version`, or later. An early pre-release of
+    /// `version` prints the same keys as that release, so it looks like one.
     fn may_be_early(&self, version: Version) -> bool {
         self.releases.start().minor() + 1 >= version.minor()
     }
 
-    /// Whether `new` has a change that `self` lacks.
-    ///
-    /// A run of that very version may just not have run the witness. It is a pre-release from before
-    /// the change only if it `has_old_name`.
+    /// Whether `new` has a change that `version` made and `self` lacks. `data/changes.tsv` explains
+    /// `witness`. A run of `version` itself may simply not have executed the witness, so it counts
+    /// as a pre-release from before the change only if it `has_old_name`.
     fn is_before(&self, new: &Self, version: Version, witness: &str, has_old_name: bool) -> bool {
         let by_version = *self.releases.end() < version && version <= *new.releases.start();
         if witness.starts_with('!') {
@@ -118,7 +120,7 @@ impl Changes {
         let mut last_folded = [None; 2];
         for [version, relation, name, target, witness] in rows() {
             let version = Version::named(version);
-            let own_witness = if witness == "=" { name } else { witness };
+            let row_witness = if witness == "=" { name } else { witness };
             for old in [BASE, HEAD] {
                 let has_old_name =
                     matches!(relation, "rename" | "merge") || last_folded[old] == version;
@@ -129,12 +131,12 @@ impl Changes {
                 };
                 match relation {
                     "part"
-                        if applies(own_witness)
+                        if applies(row_witness)
                             || (version.is_none() && changes.recasts_instructions()) =>
                     {
                         changes.parts.insert(name, target.split(' ').collect());
                     }
-                    "moved" if applies(own_witness) => {
+                    "moved" if applies(row_witness) => {
                         changes.moved.extend(version.map(|version| (name, version.name())))
                     }
                     "rename" | "merge"
@@ -161,30 +163,37 @@ impl Changes {
         changes
     }
 
-    /// The side's names, as renamed so far, that fit `pattern`, each with its name by `target`.
+    /// Maps each of the side's names that fits `pattern`, as renamed so far, to its new name under `target`.
     fn matching_renames(
         &self,
         side: usize,
-        own: &Vocabulary,
+        vocabulary: &Vocabulary,
         pattern: &str,
         target: &str,
     ) -> Map<String, String> {
-        let names = own.opcodes.iter().chain(&own.members);
+        let names = vocabulary.opcodes.iter().chain(&vocabulary.members);
         names
             .map(|name| self.renames[side].get(name).unwrap_or(name))
             .filter_map(|name| Some((name.clone(), target.replace('*', capture(pattern, name)?))))
             .collect()
     }
 
-    /// `from` is a name of the side's own, or one that an earlier version gave it.
-    fn rename(&mut self, side: usize, own: &Vocabulary, from: String, to: String, is_merge: bool) {
+    /// Records a rename. `from` is a name that the side uses, or the result of an earlier version's rename.
+    fn rename(
+        &mut self,
+        side: usize,
+        vocabulary: &Vocabulary,
+        from: String,
+        to: String,
+        is_merge: bool,
+    ) {
         for earlier in self.renames[side].values_mut().filter(|earlier| **earlier == from) {
             earlier.clone_from(&to);
         }
         if is_merge {
             self.merged.insert(to.clone());
         }
-        if own.opcodes.contains(&from) || own.members.contains(&from) {
+        if vocabulary.opcodes.contains(&from) || vocabulary.members.contains(&from) {
             self.renames[side].entry(from).or_insert(to);
         }
     }
@@ -194,7 +203,7 @@ impl Changes {
         !self.parts.is_empty()
     }
 
-    /// Whether an instruction's count can move though the work does not.
+    /// Whether an instruction's count can differ between the versions even if the work is the same.
     pub fn is_vocabulary(&self, opcode: &str) -> bool {
         self.is_in_total(opcode) || self.moved.contains_key(opcode)
     }

@@ -11,7 +11,7 @@ fn ids(comparison: &Comparison, pattern: &str) -> Vec<RowId> {
     comparison.shaped(pattern).map(|row| row.id).collect()
 }
 
-/// What a family's `deferred` counts beside unspecialized runs.
+/// What a family's `deferred` counter includes besides unspecialized executions.
 #[derive(Clone, Copy, PartialEq)]
 enum Deferred {
     /// 3.11 leaves out cold code, by an amount that is not recorded.
@@ -35,7 +35,7 @@ impl Deferred {
     }
 }
 
-/// Corrects, or withholds the ratio of, counters whose meaning differs between the sides.
+/// Corrects counters whose meaning differs between the sides, or marks them as incomparable.
 pub fn mark_new_meanings(comparison: &mut Comparison, tier2: [Tier2; 2]) {
     if tier2.contains(&Tier2::Jit) && tier2[BASE] != tier2[HEAD] {
         mark(
@@ -138,7 +138,7 @@ fn correct_deferred(comparison: &mut Comparison, versions: [Version; 2]) {
             }
             Deferred::Pure => Some(counts[side]),
         });
-        // Some families began or ceased to count it while they went on running.
+        // Some versions do not count `deferred` for a family, even though the family runs.
         let is_uncounted = |side: usize| {
             versions[BASE] != versions[HEAD]
                 && counts[side] == 0
@@ -193,7 +193,7 @@ fn correct_generic_executions(comparison: &mut Comparison, old_side: usize) {
     }
 }
 
-/// Between versions, the same number is no sign of the same opcode or kind.
+/// Two versions may use the same number for different opcodes or failure kinds.
 fn mark_numbers(comparison: &mut Comparison) {
     let is_numbered = |row: &Row| {
         row.key.as_str().starts_with("opcode[")
@@ -207,7 +207,7 @@ fn mark_numbers(comparison: &mut Comparison) {
     }
 }
 
-/// A kind that one version lacks was booked under another name there, if it occurred at all.
+/// If a version lacks a failure kind, it booked those failures under another kind, so its zero means nothing.
 fn mark_regrouped_kinds(comparison: &mut Comparison) {
     for id in ids(comparison, FAILURE_KINDS) {
         let row = comparison.row(id);
@@ -236,7 +236,7 @@ fn mark_regrouped_kinds(comparison: &mut Comparison) {
     }
 }
 
-/// The incremental collector uses the index for the kind of collection, not for a generation.
+/// The incremental collector indexes `gc[*]` by kind of collection, and the other collector by generation.
 fn mark_collectors(comparison: &mut Comparison) {
     let sum = |pattern: &str, side: usize| -> Count {
         comparison.shaped(pattern).filter_map(|row| row.counts[side]).sum()

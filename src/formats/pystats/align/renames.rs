@@ -11,7 +11,7 @@ use crate::model::{Key, Map, Run, Set, Shape, Text, text};
 /// Where the counts of renamed uops came from, for the notes on their rows.
 pub type UopOrigins = Map<String, Vec<String>>;
 
-/// Renames the keys of each side. Returns the uops that were renamed.
+/// Renames the keys of each side. Returns the old names of the uops that were renamed.
 pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> UopOrigins {
     let mut uops = keys.each_ref().map(|keys| uops_of(keys));
     let has_suffixes =
@@ -34,7 +34,7 @@ pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> Uo
         keys.iter_mut().enumerate().filter(|&(side, _)| !changes.renames[side].is_empty())
     {
         rename_instructions(runs[side], keys, &changes.renames[side]);
-        // A uop named after its instruction was renamed with it.
+        // When an instruction is renamed, the uop that is named after it is renamed too.
         let renames =
             changes.renames[side].iter().map(|(from, to)| (format!("_{from}"), format!("_{to}")));
         let renames = renames.filter(|(from, to)| {
@@ -65,7 +65,7 @@ fn rename_instructions(run: &Run, keys: &mut [Key], renames: &Map<String, String
     let kinds = Table::FailureKinds.of(&run.about);
     let kind_shape = Shape::of(FAILURE_KINDS);
     rekey(keys, |key| match key.indexes() {
-        // A number means something else in another family, so it stays with its own.
+        // A kind's number means something else in another family, so its key keeps the old family.
         [_, kind] if key.shape() == kind_shape && is_number(kind) => None,
         ["BINARY_SUBSCR", kind] if key.shape() == kind_shape && !is_common_kind(kinds, kind) => {
             Some(key.with_indexes([renames.get("BINARY_SUBSCR")?, &format!("SUBSCR_{kind}")]))
@@ -76,7 +76,7 @@ fn rename_instructions(run: &Run, keys: &mut [Key], renames: &Map<String, String
     });
 }
 
-/// Says on each row what alignment did to it.
+/// Adds a note to each row that alignment renamed, merged or put in a total.
 pub fn note_changes(comparison: &mut Comparison, changes: &Changes, uop_origins: &UopOrigins) {
     let mut annotate = |pattern: &str, opcode: &str, note: Text| {
         if let Some(id) = comparison.get(&key_of(pattern, opcode)).map(|row| row.id) {

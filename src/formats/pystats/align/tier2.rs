@@ -11,7 +11,7 @@ pub enum Tier2 {
 }
 
 impl Tier2 {
-    /// Only the tier-2 interpreter records run lengths.
+    /// Tells the tier-2 interpreter from the JIT by trace run lengths, which only the interpreter records.
     pub fn of(run: &Run) -> Self {
         if run.total(UOPS) <= Some(0) {
             return Self::Off;

@@ -11,10 +11,10 @@ fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {
     [BASE, HEAD].map(|side| ids.iter().any(|&id| comparison.row(id).counts[side].is_some()))
 }
 
-/// CPython omits the zeros of tables that are indexed by opcode or uop, and of no others.
+/// Fills in the zeros that CPython does not print. It omits them only in tables indexed by opcode or uop.
 pub fn fill_zeros(comparison: &mut Comparison, tier2: [Tier2; 2]) {
     let executions: Vec<&Row> = comparison.shaped(EXECUTIONS).collect();
-    // Whether each side has numbers, and whether it has names.
+    // For each side, whether it has numbered opcodes; then, for each side, whether it has named ones.
     let opcodes = [true, false].map(|numeric| {
         [BASE, HEAD].map(|side| {
             executions
@@ -59,7 +59,8 @@ pub fn fill_zeros(comparison: &mut Comparison, tier2: [Tier2; 2]) {
             Some(_) if key.root() == "opcode" => {
                 comparison.fill_zeros(shape, |key, side| can_name(key.index(), side))
             }
-            // The JIT records no pairs, and early builds recorded no single uops.
+            // The JIT records no uop pairs, and early builds recorded no uop executions, so a side
+            // that ran tier 2 gets zeros only if it has some row of this shape.
             Some(UOP_PAIRS | UOP_EXECUTIONS) => comparison.fill_zeros(shape, |_, side| {
                 has_tier2[side] && (has_shape[side] || !ran_tier2[side])
             }),
@@ -73,7 +74,8 @@ pub fn fill_zeros(comparison: &mut Comparison, tier2: [Tier2; 2]) {
     }
 }
 
-/// A version may go on printing a counter that it no longer increments. A branch may revive it.
+/// Marks as not measured the counters that a version prints but no longer increments. A counter
+/// that is not zero is kept, since a branch may increment it again.
 pub fn clear_idle_counters(comparison: &mut Comparison) {
     for entry in ENTRIES.iter() {
         let Some(version) = entry.idle_from else { continue };
@@ -92,7 +94,7 @@ pub fn clear_idle_counters(comparison: &mut Comparison) {
     }
 }
 
-/// A guess from the capitals of its index, for a counter that the catalogue lacks.
+/// Guesses from the capitals in the index, for a counter that the catalogue lacks.
 fn is_indexed_by_instruction(key: &Key) -> bool {
     let index = key.index();
     key.root() != FREE_FORM

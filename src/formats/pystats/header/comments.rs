@@ -9,7 +9,7 @@ const MOST_CHARACTERS: usize = 1000;
 
 /// A comment as it stands in the file.
 pub struct Written<'a> {
-    /// Without its delimiters.
+    /// The text without the comment's delimiters.
     pub text: &'a str,
     pub first_line: u64,
     pub last_line: u64,
@@ -18,14 +18,14 @@ pub struct Written<'a> {
 
 #[derive(Clone, Default)]
 pub struct Comment {
-    /// On one line, and without any mark.
+    /// The text on one line, without any `pystats:` mark.
     pub explanation: Rc<str>,
     pub hint: Option<Hint>,
 }
 
 impl Comment {
     fn new(lines: &[&str]) -> Self {
-        // A line that ends in a semicolon is a field that was commented out.
+        // A line that has a `_t` type and ends in a semicolon is a field that was commented out.
         let prose = lines
             .iter()
             .map(|line| line.trim().trim_start_matches(['*', '/', '!', '<']))
@@ -83,7 +83,8 @@ impl Comments {
         Self(lines.into_iter().map(|(place, lines)| (place, Comment::new(&lines))).collect())
     }
 
-    /// For a field that spans these lines. A comment above may head a group, so one beside wins.
+    /// The comment of a field that spans these lines. A comment beside the field wins over one
+    /// above it, which may be the heading of a group.
     pub fn of(&self, first_line: u64, last_line: u64) -> Comment {
         let places = [Place::Beside(last_line), Place::Above(first_line)];
         let near = || places.iter().filter_map(|place| self.0.get(place));

@@ -12,11 +12,11 @@ const MOST_BYTES: usize = 1024;
 /// One branch of an `#if`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Condition {
-    /// True in this branch alone.
+    /// A C expression that is true only in this branch.
     pub expression: String,
-    /// Of the `#if`.
+    /// The line of the `#if`.
     pub line: u64,
-    /// A macro in the expression that the header changes later, so that the printer sees another value.
+    /// A macro in the expression that the header changes later, so that the printer would see another value.
     pub changed_macro: OnceCell<String>,
 }
 
@@ -26,7 +26,7 @@ pub type Conditions = Rc<[Rc<Condition>]>;
 #[derive(Default)]
 pub struct Preprocessor {
     pub around: Conditions,
-    /// For each open `#if`, the tests of its branches so far, each followed by `&&` and negated.
+    /// For each open `#if`, the tests of its branches so far, each negated and followed by `&&`.
     failed_tests: Vec<String>,
     branches: Vec<Rc<Condition>>,
     /// The line of each macro's last `#define` or `#undef`.
@@ -75,12 +75,12 @@ impl Preprocessor {
         Ok(())
     }
 
-    /// Whether this is inside `#if 0`, where any text may stand.
+    /// Whether the current line is inside `#if 0`, where any text may stand.
     pub fn is_disabled(&self) -> bool {
         self.around.iter().any(|branch| branch.expression == "(0)")
     }
 
-    /// Returns the names of the macros.
+    /// Returns each macro with the line on which it was last defined or undefined.
     pub fn finish(self) -> Result<Map<String, u64>, Problem> {
         if let Some(open) = self.around.last() {
             return Err(Problem::at(open.line, "this `#if` has no `#endif`; is the file cut off?"));

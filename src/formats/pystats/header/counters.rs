@@ -8,18 +8,18 @@ use crate::input::Problem;
 use crate::model::{Key, Map};
 
 const ROOT: &str = "PyStats";
-/// A member counts once for each way to reach it. A real header has about 100.
+/// A member counts towards this limit once for each path that reaches it. A real header has about 100.
 const MOST_MEMBERS: usize = 10_000;
 
-/// One integer field, with the way to it.
+/// One integer field, with the path to it from `PyStats`.
 #[derive(Clone, Default)]
 pub struct Counter {
-    /// In C, with loop variables: `opcode_stats[i0].pair_count[i1]`.
+    /// The path in C, with loop variables: `opcode_stats[i0].pair_count[i1]`.
     pub path: String,
     /// Its key, with a star for each index: `opcode[*].pair_count[*]`.
     pub pattern: String,
     pub indexes: Vec<Index>,
-    /// Outermost first.
+    /// The loops and conditions around the field, outermost first.
     pub scopes: Vec<Scope>,
     pub explanation: String,
 }
@@ -39,7 +39,7 @@ pub fn loop_variable(index: usize) -> String {
     format!("i{index}")
 }
 
-/// In the order of the header. A problem stands in place of the counters that it hides.
+/// Lists the counters in the order of the header. A problem takes the place of the counters that it hides.
 pub fn list(types: &Types) -> Result<Vec<Result<Counter, Problem>>, Problem> {
     let mut walk = Walk { types, found: Vec::new(), paths: Map::default(), members: 0 };
     let root = types.get(ROOT).map(|root| walk.resolve(&root.clone()?, 1)).transpose()?;
@@ -55,13 +55,13 @@ pub fn list(types: &Types) -> Result<Vec<Result<Counter, Problem>>, Problem> {
 struct Walk<'a> {
     types: &'a Types,
     found: Vec<Result<Counter, Problem>>,
-    /// By pattern.
+    /// The C path of the first counter that had each pattern.
     paths: Map<String, String>,
     members: usize,
 }
 
 impl Walk<'_> {
-    /// Fails only where the walk cannot go on.
+    /// Fails only if the walk cannot go on. Other problems are added to `found`.
     fn members(
         &mut self,
         members: &[Result<Member, Problem>],
@@ -82,8 +82,8 @@ impl Walk<'_> {
             let entered =
                 member.as_ref().map_err(Clone::clone).and_then(|member| self.enter(member, parent));
             match entered {
-                Ok(Some((Base::Struct(members), way))) => {
-                    self.members(&members, &way, depth + 1)?
+                Ok(Some((Base::Struct(members), reached))) => {
+                    self.members(&members, &reached, depth + 1)?
                 }
                 Ok(Some((_, counter))) => {
                     let checked =
@@ -97,20 +97,22 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// What a member holds and the way to that, or `None` for scratch.
+    /// A member's base type and the path to it, or `None` if the member is not a counter.
     fn enter(&self, member: &Member, parent: &Counter) -> Result<Option<(Base, Counter)>, Problem> {
         let Member { name, line, conditions, comment, .. } = member;
         let refuse = |what: &str| Problem::at(*line, format!("{} {what}", Problem::quote(name)));
-        let mut way = Counter { explanation: comment.explanation.to_string(), ..parent.clone() };
+        let mut reached =
+            Counter { explanation: comment.explanation.to_string(), ..parent.clone() };
         if parent.path.is_empty() {
-            way.path.push_str(name);
-            way.pattern.push_str(name.strip_suffix("_stats").unwrap_or(name));
+            reached.path.push_str(name);
+            reached.pattern.push_str(name.strip_suffix("_stats").unwrap_or(name));
         } else {
-            way.path.extend([".", name]);
-            way.pattern.extend([".", name]);
+            reached.path.extend([".", name]);
+            reached.pattern.extend([".", name]);
         }
-        Problem::check_key_length(&way.pattern).map_err(|long| Problem::at(*line, long.message))?;
-        let hint = comment.hint.or(hints::of_member(&way.pattern));
+        Problem::check_key_length(&reached.pattern)
+            .map_err(|long| Problem::at(*line, long.message))?;
+        let hint = comment.hint.or(hints::of_member(&reached.pattern));
         if hint == Some(Hint::Scratch) {
             return Ok(None);
         }
@@ -123,17 +125,17 @@ impl Walk<'_> {
                 );
                 return Err(Problem::at(condition.line, message));
             }
-            way.scopes.push(Scope::If(condition.expression.clone()));
+            reached.scopes.push(Scope::If(condition.expression.clone()));
         }
         if let Some(Hint::OnlyIf(expression)) = hint {
-            way.scopes.push(Scope::If(expression.to_owned()));
+            reached.scopes.push(Scope::If(expression.to_owned()));
         }
 
         let Type { base, layers } = self.resolve(&member.ty, *line)?;
         if layers.is_empty() && matches!(hint, Some(Hint::IndexedBy(_))) {
             return Err(refuse("is said to be indexed by opcode or uop, but is no array"));
         }
-        if way.indexes.len() + layers.len() > MOST_NESTING {
+        if reached.indexes.len() + layers.len() > MOST_NESTING {
             return Err(refuse(&format!("has over {MOST_NESTING} indexes, which is the limit")));
         }
         for (at, layer) in layers.into_iter().enumerate() {
@@ -148,14 +150,14 @@ impl Walk<'_> {
                     )));
                 }
             };
-            let variable = loop_variable(way.indexes.len());
-            let array = way.path.clone();
-            way.path.extend(["[", &variable, "]"]);
-            way.pattern.push_str("[*]");
-            way.indexes.push(index);
-            way.scopes.push(Scope::Loop { variable, array, length });
+            let variable = loop_variable(reached.indexes.len());
+            let array = reached.path.clone();
+            reached.path.extend(["[", &variable, "]"]);
+            reached.pattern.push_str("[*]");
+            reached.indexes.push(index);
+            reached.scopes.push(Scope::Loop { variable, array, length });
         }
-        Ok(Some((base, way)))
+        Ok(Some((base, reached)))
     }
 
     /// Follows typedefs to an integer or a struct.
@@ -177,7 +179,8 @@ impl Walk<'_> {
         ))
     }
 
-    /// The reader forgives other spellings, so a field's name could make it another counter.
+    /// Refuses a field whose key would be read back as another counter, since the reader accepts
+    /// loose spellings.
     fn check_key(&mut self, Counter { path, pattern, .. }: &Counter) -> Result<(), Problem> {
         let key = pattern.replace('*', "_0");
         let read = spell(&key);

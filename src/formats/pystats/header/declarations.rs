@@ -1,7 +1,7 @@
 //! The structs and typedefs of a header.
 //!
-//! What cannot be understood is kept as a problem in its place, where it matters only if `PyStats`
-//! leads to it.
+//! A declaration that cannot be understood is stored as a problem, which is reported only if
+//! `PyStats` uses that declaration.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::tokens::{Header, Token};
 use crate::input::Problem;
 use crate::model::Map;
 
-/// Of structs and typedefs inside one another.
+/// How deeply structs and typedefs may nest.
 pub const MOST_NESTING: usize = 16;
 
 const QUALIFIERS: [&str; 3] = ["const", "volatile", "_Atomic"];
@@ -22,7 +22,7 @@ const INTEGER_WORDS: &str = "unsigned signed short int long size_t Py_ssize_t Py
 #[derive(Clone)]
 pub struct Type {
     pub base: Base,
-    /// Outermost first.
+    /// The arrays and pointers around the base type, outermost first.
     pub layers: Vec<Layer>,
 }
 
@@ -44,7 +44,7 @@ pub struct Member {
     pub name: String,
     pub line: u64,
     pub ty: Type,
-    /// Those inside its struct.
+    /// The `#if` branches around the member that start inside its struct.
     pub conditions: Vec<Rc<Condition>>,
     pub comment: Comment,
 }
@@ -86,7 +86,7 @@ pub fn read(header: &Header) -> Result<Types, Problem> {
     Ok(parser.types)
 }
 
-/// Ends a message about a member that may be no counter at all.
+/// The advice that ends a message about a member that may not be a counter at all.
 pub fn or_skip() -> String {
     format!("or add the comment `// {SKIP_MARK}` if it is no counter")
 }
@@ -196,8 +196,9 @@ impl Parser<'_> {
         members
     }
 
-    /// Whether a mark surely covers the whole of a declaration that was not understood. A macro
-    /// that lacks a semicolon runs into the field on the next line.
+    /// Whether a skip mark surely covers the whole of a declaration that was not understood. It may
+    /// not if the declaration spans lines, because a macro without a semicolon runs into the field
+    /// on the next line.
     fn is_skipped(&self, tokens: &[Token]) -> bool {
         let (first, last) = (&tokens[0], &tokens[tokens.len() - 1]);
         (first.line == last.line || matches!(&*first.text, "struct" | "union" | "enum"))
@@ -215,12 +216,12 @@ fn inside(brace: &Token, mut member: Member) -> Result<Member, Problem> {
     Ok(member)
 }
 
-/// Reads `*name[size]`. The rest starts with the comma or semicolon after it.
+/// Reads `*name[size]`. The remaining tokens start with the comma or semicolon after it.
 fn declarator(tokens: &[Token]) -> Option<(&Token, Vec<Layer>, &[Token])> {
     let stars = tokens.iter().take_while(|token| token.text == "*").count();
     let (name, mut rest) = tokens[stars..].split_first().filter(|(name, _)| name.is_name())?;
     let mut layers = Vec::new();
-    // The compiler works out the size, but there must be one.
+    // The size is left to the C compiler, but the brackets must not be empty.
     while text_at(rest, 0) == "[" {
         let end = rest.iter().position(|token| token.text == "]").filter(|&end| end > 1)?;
         layers.push(Layer::Array);

@@ -2,13 +2,13 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
-    /// The array's first index is one of these.
+    /// The array's first index is of this kind.
     IndexedBy(Index),
-    /// The member is no counter.
+    /// The member is not a counter.
     Scratch,
     /// The member means something only where this `#if` expression holds.
     OnlyIf(&'static str),
-    /// The member, if it is a pointer, leads to this many elements.
+    /// If the member is a pointer, this C expression gives its number of elements.
     Elements(&'static str),
 }
 
@@ -19,7 +19,7 @@ pub enum Index {
     Uop,
 }
 
-/// By a member's key, without the member's own indexes.
+/// The hints for CPython's existing members, by key. The key leaves out the member's own indexes.
 const BY_MEMBER: [(&str, Hint); 9] = [
     ("opcode", Hint::IndexedBy(Index::Opcode)),
     ("opcode[*].pair_count", Hint::IndexedBy(Index::Opcode)),
@@ -32,7 +32,7 @@ const BY_MEMBER: [(&str, Hint); 9] = [
     ("optimization.error_in_opcode", Hint::IndexedBy(Index::Uop)),
 ];
 
-/// In a field's comment, these words stand for a row of the table.
+/// The marks that give a hint when they appear in a field's comment.
 pub const MARKS: [(&str, Hint); 3] = [
     (SKIP_MARK, Hint::Scratch),
     ("pystats: by opcode", Hint::IndexedBy(Index::Opcode)),

@@ -18,13 +18,13 @@ use crate::model::NameTable;
 /// A real header has under 10 KiB.
 pub const MOST_BYTES: usize = 1 << 20;
 
-/// C that prints every counter in the header, or the first thing that would keep one out.
+/// C code that prints every counter in the header, or the first problem that would leave a counter out.
 pub fn printer(header: &str) -> Result<String, Problem> {
     let counters: Result<Vec<Counter>, Problem> = read(header)?.into_iter().collect();
     Ok(printer::write(&counters?))
 }
 
-/// From the pattern of each counter that can be understood to the comment on its field.
+/// Maps each counter's pattern to the comment on its field. Fields that are not understood are left out.
 pub fn explanations(header: &str) -> NameTable {
     let counters = read(header).unwrap_or_default().into_iter().flatten();
     counters

@@ -56,11 +56,11 @@ fn print(counter: &Counter) -> Vec<String> {
     }
     arguments.push(format!("(uint64_t){value}"));
     let call = format!(r#"fprintf(out, "{format}: %" PRIu64 "\n", {});"#, arguments.join(", "));
-    // Only after a named first index does an absent key read as zero.
+    // An absent key reads as zero only if its first index is an opcode or a uop, so other zeros are printed.
     if counter.indexes.first().is_none_or(|&index| index == Index::Number) {
         return vec![call];
     }
-    // A new table with no line at all would read as not measured, so it keeps one.
+    // A table that the catalogue lacks always prints one line, or it would read as not measured.
     let is_printed = match catalogue::entry(&Key::new(&counter.pattern)) {
         Some(_) => format!("{value} != 0"),
         None => format!("{value} != 0 || ({})", anchor.join(" && ")),
@@ -68,7 +68,7 @@ fn print(counter: &Counter) -> Vec<String> {
     vec![format!("if ({is_printed}) {{"), format!("    {call}"), "}".to_owned()]
 }
 
-/// Each counter's statement inside its loops and conditions, which neighbours share.
+/// Writes each counter's statement inside its loops and conditions, which adjacent counters share.
 fn body(counters: &[Counter], statement: fn(&Counter) -> Vec<String>) -> String {
     let mut body = Body::default();
     for counter in counters {

@@ -57,7 +57,8 @@ pub fn read(header: &str) -> Result<Header, Problem> {
             Some((line, text)) if piece == "\n" => {
                 let text = text.trim();
                 let (name, rest) = text.split_at(word_length(text));
-                // Inside a struct it may bring members, so it must not pass unseen.
+                // An `#include` inside a struct may add members, so it becomes a token that the
+                // parser refuses.
                 if name == "include" {
                     push("#include", *line, &preprocessor);
                 }
@@ -74,7 +75,7 @@ pub fn read(header: &str) -> Result<Header, Problem> {
     Ok(Header { tokens, comments, macros: preprocessor.finish()? })
 }
 
-/// Also gives the place in the result at which each original line starts.
+/// Joins lines that end in a backslash. Also returns the offset in the result of each original line.
 fn join_continued_lines(header: &str) -> (String, Vec<usize>) {
     let (mut text, mut line_starts) = (String::new(), Vec::new());
     for line in header.replace("\r\n", "\n").split(['\n', '\r']) {
@@ -99,7 +100,7 @@ fn first_piece(text: &str) -> Option<&str> {
                 is_escaped = byte == b'\\' && !is_escaped;
                 ends
             })?;
-            // The apostrophe in the text of an `#error` has no partner.
+            // A quote may have no partner, as with an apostrophe in the text of an `#error`.
             if rest[end] == b'\n' { 1 + end } else { 2 + end }
         }
         _ => word_length(text).max(text.chars().next()?.len_utf8()),

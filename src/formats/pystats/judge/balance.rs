@@ -10,10 +10,11 @@ use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, Noise, key_of
 use crate::judge::{Direction, Extent, Floor, Role, Signal};
 use crate::model::{BASE, HEAD, Text, text};
 
-/// A net change below this share of its largest part is a mere shift between the parts.
+/// A net change below this share of the largest part's change only shifts work between the parts.
 const LEAST_NET_SHARE: f64 = 0.05;
 
-/// A lost specialization takes its misses with it, so neither part is better or worse alone.
+/// Adds a signal for each family's net slow path: its unspecialized executions plus its misses.
+/// Losing a specialization raises the first and lowers the second, so neither can be judged alone.
 pub fn add_balances(joined: Joined, floors: Floors, signals: &mut Vec<Signal>) {
     let is_part = |signal: &Signal| {
         let is_tier1 = |&id: &usize| joined.comparison.row(id).key.root() == "opcode";
@@ -66,7 +67,7 @@ fn slow_path(joined: Joined, family: &str) -> Measure {
     Measure::of(rows)
 }
 
-/// In sums, a family that ran less as a whole may only have lost a benchmark.
+/// Whether the family's members fell along with its slow path. In a sum, that may only mean a lost benchmark.
 fn only_ran_less(joined: Joined, family: &str, balance: &Signal) -> bool {
     let is_member =
         |opcode: &str| opcode != family && joined.aligned.family_of(opcode) == Some(family);
@@ -77,25 +78,29 @@ fn only_ran_less(joined: Joined, family: &str, balance: &Signal) -> bool {
         && members[HEAD] - members[BASE] < balance.change() / 2.0
 }
 
-/// Keeps the families in which a specialization came or went.
+/// Keeps only the signals of families in which a specialization came or went.
 pub fn keep_exchanges(joined: Joined, signals: &mut Vec<Signal>) {
-    // While other benchmarks use it, this one has only ceased to need it.
+    // A specialization is off only if the whole run lacks it. If other benchmarks still use it,
+    // this benchmark has merely stopped needing it.
     let is_off = |member: &Signal| {
         let side = usize::from(member.values[HEAD] == 0.0);
         let mut keys = member.measure.rows[side].iter().map(|&id| &joined.comparison.row(id).key);
         keys.all(|key| joined.aligned.pair.run(side).total(key.as_str()) <= Some(0))
     };
     let is_exchange = |member: &Signal| {
-        let offsets = |own: &Signal| {
-            own.role == Role::Balance
-                && own.group == member.group
-                && (0.5..=2.0).contains(&(-member.change() / own.change()))
+        let offsets = |balance: &Signal| {
+            balance.role == Role::Balance
+                && balance.group == member.group
+                && (0.5..=2.0).contains(&(-member.change() / balance.change()))
         };
         member.role == Role::Variant
             && member.values.contains(&0.0)
             && (member.is_structural || (is_off(member) && signals.iter().any(offsets)))
     };
-    let kept: BTreeSet<String> =
-        signals.iter().filter(|own| is_exchange(own)).map(|own| own.group.clone()).collect();
+    let kept: BTreeSet<String> = signals
+        .iter()
+        .filter(|signal| is_exchange(signal))
+        .map(|signal| signal.group.clone())
+        .collect();
     signals.retain(|signal| kept.contains(&signal.group));
 }

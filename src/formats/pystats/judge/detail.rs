@@ -10,19 +10,21 @@ use crate::formats::pystats::keys::catalogue::{EXECUTIONS, UOP_EXECUTIONS, is_pa
 use crate::judge::{Pattern, relative_change};
 use crate::model::{BASE, HEAD, Key, KeyId, Map, Set, Shape, as_float, is_wrapped};
 
-/// A kind of instruction below this share of a benchmark's says little about it.
+/// A kind of instruction below this share of a benchmark's instructions is too rare to say much.
 const RARE_KIND: f64 = 0.001;
-/// A count has moved if it did by this much.
+/// A count has moved if its relative change is at least this.
 const MOVED: f64 = 0.01;
-/// A change in the interpreter moves a few kinds of instruction, and one in Python code this many.
+/// A change in Python code moves at least this many kinds of instruction. A change in the
+/// interpreter moves fewer.
 const MANY_KINDS: usize = 9;
-/// Another version's compiler can change the number of instructions by less than this.
+/// Between versions, the compiler alone changes the number of instructions by less than this fraction.
 const BEYOND_THE_COMPILER: f64 = 0.1;
 
 pub struct Detail<'a> {
     aligned: &'a Aligned<'a>,
     is_recorded: bool,
-    /// For each key of the pair that counts an instruction's executions, its family or itself.
+    /// For each key of the pair that counts executions, the number of its kind. An instruction's
+    /// kind is its family, or the instruction itself if it has none.
     kinds: OnceCell<Vec<Option<usize>>>,
 }
 
@@ -51,7 +53,7 @@ impl<'a> Detail<'a> {
             // Every instruction may have moved to the other tier, but calls are the same in both.
             Pattern::across_vocabularies(&[calls.map(|count| count.max(1.0))], warm_up)
         } else {
-            // The JIT records no pairs of uops.
+            // The JIT records no pairs of uops, so the executions of single uops are used too.
             let (keys, uops) = (self.aligned.pair.keys(), Shape::of(UOP_EXECUTIONS));
             let is_fine = |key: &Key| is_pair(key) || key.shape() == uops;
             let plain = |key: &'a Key| {
@@ -66,7 +68,7 @@ impl<'a> Detail<'a> {
         let common =
             || kinds.iter().filter(|kind| kind[BASE].max(kind[HEAD]) >= RARE_KIND * sums[BASE]);
         let moved = common().filter(|&&kind| relative_change(kind) >= MOVED).count();
-        // Under tier 2, instructions also move between the tiers.
+        // With tier 2, the total also changes when work moves between the tiers, so growth shows nothing.
         let least =
             if self.aligned.changes.recasts_instructions() { BEYOND_THE_COMPILER } else { MOVED };
         let has_grown = self.aligned.tier2 == [Tier2::Off; 2] && relative_change(sums) >= least;

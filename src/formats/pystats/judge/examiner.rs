@@ -14,16 +14,17 @@ use crate::model::{BASE, HEAD, Text, text};
 
 /// A change must be this share of the benchmark's instructions, since small counts swing.
 const LEAST_SHARE: f64 = 0.001;
-/// It must also be this many events in all, and this many in each process.
+/// A change must also be this many events in all, and this many in each process.
 const LEAST_EVENTS: f64 = 1000.0;
 const LEAST_EVENTS_A_PROCESS: f64 = 200.0;
 /// One tier-1 instruction becomes about this many uops.
 const UOPS_AN_INSTRUCTION: std::ops::RangeInclusive<f64> = 1.0..=4.0;
 /// An instruction runs unspecialized about this often for each attempt to specialize it.
 pub const WARM_UP_AN_ATTEMPT: f64 = 3.0;
-/// Where no measure moves this far, the detail is not looked at.
+/// If no measure moves by this fraction, the pair counts are not examined.
 const UNMOVED: f64 = 0.002;
-/// Two names that share a slot of the method cache miss up to a quarter of this share of instructions.
+/// A change in method-cache misses is real from this share of the instructions. Two names that
+/// share a slot by chance can cause up to a quarter as many misses.
 const SURE_CACHE_MISSES: f64 = 0.02;
 
 pub struct Examiner<'a> {
@@ -32,7 +33,7 @@ pub struct Examiner<'a> {
     meter: Meter<SUMS>,
     detail: Detail<'a>,
     is_3_11: [bool; 2],
-    /// Those that hold for every benchmark.
+    /// The doubts that hold for every benchmark.
     doubts: Vec<Doubt>,
 }
 
@@ -78,7 +79,8 @@ impl<'a> Examiner<'a> {
 
     pub fn examine(&self, member: &Member) -> Evidence {
         let mut sums = Sums(self.meter.read(member));
-        // 3.11 counts each miss again on the generic instruction.
+        // 3.11 also counts each miss as an execution of the generic instruction, so the slow path
+        // has it twice.
         for side in [BASE, HEAD].into_iter().filter(|&side| self.is_3_11[side]) {
             let slow = sums.values(Sum::SlowPath)[side];
             let once = (slow - sums.values(Sum::Misses)[side]) / slow.max(1.0);
@@ -108,8 +110,8 @@ impl<'a> Examiner<'a> {
         let warm_up = sums
             .values(Sum::Attempts)
             .map(|attempts| LEAST_EVENTS + WARM_UP_AN_ATTEMPT * attempts.max(0.0));
-        let has_moved = |own: &Reading| {
-            own.gauge.nature != Nature::Jumpy && relative_change(own.values()) >= UNMOVED
+        let has_moved = |reading: &Reading| {
+            reading.gauge.nature != Nature::Jumpy && relative_change(reading.values()) >= UNMOVED
         };
         let (pattern, runs_other_code) = match self.subject {
             Subject::Program if self.detail.is_recorded() && readings.iter().any(has_moved) => {
@@ -118,7 +120,7 @@ impl<'a> Examiner<'a> {
             Subject::Program => (self.detail.is_recorded().then_some(Pattern::UNCHANGED), false),
             Subject::Sums => (None, false),
         };
-        // 3.11 cannot leave start-up uncounted.
+        // 3.11 always counts the interpreter's start-up, which later versions can leave out.
         let counts_start_up = self.is_3_11[BASE] != self.is_3_11[HEAD];
         Evidence {
             readings,
@@ -136,18 +138,19 @@ impl<'a> Examiner<'a> {
         let is_alike = ran_tier2[BASE] == ran_tier2[HEAD];
         let in_tier2 = ran_tier2 == [true; 2];
         let counts_alike = is_alike && !self.aligned.changes.recasts_instructions();
-        // Work that moves between the tiers changes its number of steps, and takes its exits along.
+        // Work that only moves between the tiers changes the instruction total and the trace exits,
+        // so neither is judged then.
         let changed_tier = in_tier2
             && UOPS_AN_INSTRUCTION.contains(&(-sums.change(Sum::Uops) / sums.change(Sum::Tier1)));
 
         let work = sums.values(Sum::Instructions).into_iter().fold(0.0, f64::max);
         let absolute = (LEAST_SHARE * work).max(least);
         let times = |ratio: f64| Floor { relative: 1.0 - 1.0 / ratio, absolute };
-        // In the sum of a suite, a few benchmarks jump between levels under tier 2.
+        // Under tier 2 a few benchmarks jump between reruns, so the sum of a suite needs a higher floor.
         let usual = times(if in_tier2 && self.subject == Subject::Sums { 1.1 } else { 1.05 });
         let at_least =
             |floor: Floor, events: f64| Floor { absolute: floor.absolute.max(events), ..floor };
-        // Each miss of the method cache takes a reference, and they come and go with addresses.
+        // Each method-cache miss takes a reference, and those misses vary with memory addresses.
         let increfs = at_least(usual, 2.0 * sums.change(Sum::CacheMisses).abs());
 
         let of = |gauge: &'static Gauge, sum: Sum, floor: Option<Floor>| {
@@ -189,14 +192,15 @@ impl<'a> Examiner<'a> {
             is_known.then_some(Anchor { name, values, floor })
         };
         // Versions allocate differently on the same work.
-        let is_one_version = !self.aligned.changes.recasts_instructions();
-        let allocations = anchor("allocations", Sum::Allocations, 0.03).filter(|_| is_one_version);
+        let same_instruction_set = !self.aligned.changes.recasts_instructions();
+        let allocations =
+            anchor("allocations", Sum::Allocations, 0.03).filter(|_| same_instruction_set);
         let work = anchor("instructions", Sum::Instructions, 0.01)
-            .filter(|_| is_one_version && self.aligned.tier2 == [Tier2::Off; 2]);
+            .filter(|_| same_instruction_set && self.aligned.tier2 == [Tier2::Off; 2]);
         // A total gathers the noise of all its parts.
-        let work = work.map(|own| Anchor {
-            floor: Floor { absolute: 10.0 * LEAST_EVENTS, ..own.floor },
-            ..own
+        let work = work.map(|total| Anchor {
+            floor: Floor { absolute: 10.0 * LEAST_EVENTS, ..total.floor },
+            ..total
         });
         let in_step = [work, anchor("increfs", Sum::Increfs, 0.01), allocations];
         Anchors {
@@ -209,13 +213,14 @@ impl<'a> Examiner<'a> {
     }
 }
 
-/// One collection of each generation can move in or out of a run by chance.
+/// The GC visits that can come or go by chance, as one collection of each generation moves in or
+/// out of a run.
 fn one_collection_each(sums: &Sums) -> f64 {
-    let one = |[visits, collections]: [Sum; 2]| {
+    let visits_per_collection = |[visits, collections]: [Sum; 2]| {
         let each =
             |side: usize| sums.values(visits)[side] / sums.values(collections)[side].max(1.0);
         each(BASE).max(each(HEAD))
     };
-    // More than those, so that a generation's only collection is never enough.
-    GENERATIONS.into_iter().map(one).sum::<f64>() * 1.5
+    // The margin keeps a generation's only collection from ever clearing the floor.
+    GENERATIONS.into_iter().map(visits_per_collection).sum::<f64>() * 1.5
 }

@@ -6,7 +6,7 @@ use crate::judge::{Extent, Floor};
 use crate::model::Count;
 use crate::report::Tables;
 
-/// Counts below this move freely in even the smallest, steadiest runs.
+/// Counts vary by up to this much in even the smallest, steadiest runs.
 const LEAST_CHANGE: f64 = 1000.0;
 
 /// The floors for one comparison, which scale with the work done.
@@ -55,22 +55,24 @@ impl Floors {
         }
     }
 
-    /// For an instruction that only one side runs: noise does not remove the last execution.
+    /// The floor for an instruction that only one side runs. It is low, since noise does not take a
+    /// count to zero.
     pub fn one_sided(self) -> Floor {
         self.floor(1.0, 1e-6)
     }
 
-    /// For a generic instruction whose change a member's offsets.
+    /// The floor for a generic instruction whose change is offset by a member of its family.
     pub fn in_an_exchange(self) -> Floor {
         Floor { relative: 0.01, ..self.of(Noise::Events) }
     }
 
-    /// For a failure kind that explains a finding, against how much all its family's kinds moved.
+    /// The floor for a failure kind that explains a finding. `movement` is how much all the
+    /// family's kinds moved.
     pub fn cause(movement: Count) -> Floor {
         Floor { relative: 0.25, absolute: (0.1 * movement as f64).max(10.0) }
     }
 
-    /// For a failure kind that is a finding by itself, against its family's failures.
+    /// The floor for a failure kind that is a finding by itself. `failures` is the family's total.
     pub fn large_cause(self, failures: Count) -> Floor {
         let floor = self.of(Noise::Attempts);
         Floor { absolute: floor.absolute.max(0.1 * failures as f64), ..floor }
@@ -79,17 +81,17 @@ impl Floors {
     /// Splitting and fusing instructions moves their total by a few percent between versions.
     pub const BEYOND_VOCABULARY: Floor = Floor { relative: 0.15, absolute: 0.0 };
 
-    /// What one optimizer event is worth in instructions, since it decides how many others run.
+    /// One optimizer event ranks as this many instructions, since it decides how a lot of code runs.
     pub const OPTIMIZER_WEIGHT: f64 = 1000.0;
-    /// A total moves by a small fraction when much has changed, and people quote it.
+    /// Totals rank high, because people quote them and even a large change moves them by a small fraction.
     pub const TOTAL_WEIGHT: f64 = 25.0;
-    /// Objects and calls follow from instructions, so those come first.
+    /// Objects and calls rank below instructions, because they follow from the instructions.
     pub const CONSEQUENCE_WEIGHT: f64 = 0.25;
 
     fn floor(self, relative: f64, share_of_work: f64) -> Floor {
         let share_of_work = match self.extent {
             Extent::Sums | Extent::Steady => share_of_work,
-            // What explains a benchmark's change is not far smaller than that.
+            // A change that explains why a benchmark moved cannot be far smaller than that move.
             Extent::Moved | Extent::Rescaled | Extent::OtherCode => share_of_work.max(2.5e-4),
         };
         Floor { relative, absolute: (share_of_work * self.work).max(LEAST_CHANGE) }

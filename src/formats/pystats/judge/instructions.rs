@@ -18,7 +18,8 @@ use crate::report::Tables;
 pub const OTHER_INSTRUCTIONS: &str = "Other instructions";
 const OTHER_UOPS: &str = "Other uops";
 
-/// The executions that are judged together when the instruction sets differ, by their total's name.
+/// The rows of executions that are judged together when the instruction sets differ, by the name of
+/// their total.
 pub fn instruction_totals(joined: Joined<'_>) -> BTreeMap<&str, Vec<&Row>> {
     let mut totals: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
     for row in joined
@@ -26,8 +27,9 @@ pub fn instruction_totals(joined: Joined<'_>) -> BTreeMap<&str, Vec<&Row>> {
         .shaped(EXECUTIONS)
         .filter(|row| joined.aligned.changes.is_in_total(row.key.index()))
     {
-        let own = [row.key.index()];
-        for total in joined.aligned.changes.parts.get(own[0]).map_or(&own[..], Vec::as_slice) {
+        let itself = [row.key.index()];
+        for total in joined.aligned.changes.parts.get(itself[0]).map_or(&itself[..], Vec::as_slice)
+        {
             totals.entry(total).or_default().push(row);
         }
     }
@@ -43,7 +45,8 @@ pub fn instructions(joined: Joined, floors: Floors) -> Vec<Signal> {
     let signal = |(opcode, mut rows): (&str, Vec<&Row>)| {
         let is_total = rows.iter().any(|row| row.key.index() != opcode);
         let has_direction = joined.aligned.has_slow_path(opcode);
-        // Unspecialized work is no better for moving from one tier to the other.
+        // A generic instruction is counted with its uops, since unspecialized work is no better in
+        // the other tier.
         let is_generic = has_direction || joined.aligned.is_generic(opcode);
         let uops = if is_generic { generic_uops(joined, opcode) } else { Vec::new() };
         rows.extend(&uops);
@@ -64,26 +67,27 @@ pub fn instructions(joined: Joined, floors: Floors) -> Vec<Signal> {
         Some(Signal {
             direction: if has_direction { Direction::LowerIsBetter } else { Direction::Neutral },
             role: if family.is_some() { Role::Variant } else { Role::Amount },
-            // A total may have the name of a new instruction and hold an old one.
+            // A total can be named after a new instruction and still include an old one.
             is_structural: !is_total && is_new_or_removed(joined, opcode),
             ..signal.named(family.unwrap_or(OTHER_INSTRUCTIONS), subject)
         })
     };
     let signals: Vec<Signal> = judged.filter_map(signal).collect();
-    // A generic instruction is so common that what a member takes from it is a small part of it.
+    // A generic instruction runs so often that losing work to a member is a small relative change,
+    // so a change that a member offsets is kept even below the usual floor.
     let is_offset = |generic: &Signal| {
         let offsets =
             |member: &Signal| (0.8..=1.25).contains(&(-member.change() / generic.change()));
-        // With tier 2, members also move between tiers, and would offset it by chance.
+        // With tier 2, members also move between the tiers, and could offset the change by chance.
         joined.aligned.tier2 == [Tier2::Off; 2]
             && signals.iter().any(|member| member.group == generic.group && offsets(member))
     };
-    let counts = |signal: &&Signal| {
+    let is_kept = |signal: &&Signal| {
         signal.direction == Direction::Neutral
             || floors.of(Noise::Events).is_cleared(signal.values)
             || is_offset(signal)
     };
-    signals.iter().filter(counts).cloned().collect()
+    signals.iter().filter(is_kept).cloned().collect()
 }
 
 /// The uops that do a generic instruction's work in tier 2.
@@ -93,7 +97,8 @@ pub fn generic_uops<'a>(joined: Joined<'a>, opcode: &str) -> Vec<&'a Row> {
         .collect()
 }
 
-/// Whether only one build has this specialization, or the one that this uop is named after.
+/// Whether only one build has this specialization. A uop stands for the specialization that it is
+/// named after.
 fn is_new_or_removed(joined: Joined, name: &str) -> bool {
     let name = name.trim_start_matches('_');
     joined.aligned.families[BASE].has_member(name) != joined.aligned.families[HEAD].has_member(name)
@@ -115,7 +120,8 @@ pub fn uops(joined: Joined, floors: Floors) -> Vec<Signal> {
     let mut by_name: Map<&str, Vec<&Row>> = Map::default();
     for row in joined.comparison.shaped(UOP_EXECUTIONS) {
         let name = without_register_suffix(row.key.index());
-        // Versions differ in which uops get a copy for each small oparg.
+        // Versions differ in which uops get a copy for each small oparg, so between versions copies
+        // are added up.
         let stem =
             name.strip_suffix(|c: char| c.is_ascii_digit()).and_then(|name| name.strip_suffix('_'));
         let is_copy = joined.aligned.changes.crosses_versions
@@ -126,11 +132,11 @@ pub fn uops(joined: Joined, floors: Floors) -> Vec<Signal> {
         let floor = execution_floor(floors, &rows);
         let signal = Signal::new(joined.comparison, Measure::of(rows), floor)?;
         let family = family_of_uop(joined, uop);
-        // Each version cuts instructions into other uops.
+        // Versions split instructions into different uops, so only uops with a family can be compared.
         if joined.aligned.changes.crosses_versions && family.is_none() {
             return None;
         }
-        // A generic instruction's own uop is judged with it.
+        // The uop that is named after a generic instruction is judged together with that instruction.
         if family.is_some_and(|family| {
             generic_of(uop) == Some(family)
                 && joined.comparison.get(&key_of(EXECUTIONS, family)).is_some()
@@ -150,7 +156,7 @@ pub fn misses(joined: Joined, floors: Floors) -> Vec<Signal> {
     let comparison = joined.comparison;
     let floor = floors.of(Noise::Events);
     let signal = |row: &Row, group: &str| {
-        // Where a side has no specializations in a family, it cannot miss.
+        // A side that has no specializations in a family cannot miss there, so the change is neutral.
         let [base, head] =
             joined.aligned.families.each_ref().map(|families| families.has_members(group));
         let is_new_family = base != head;
@@ -172,7 +178,7 @@ pub fn misses(joined: Joined, floors: Floors) -> Vec<Signal> {
     let of_uops = uops.filter_map(|row| {
         signal(row, family_of_uop(joined, row.key.index()).unwrap_or(OTHER_UOPS))
     });
-    // Text typed by hand, or a run with unnamed opcodes, may have a family's misses and no member's.
+    // Text typed by hand, or a run with unnamed opcodes, may give a family's misses but none for its members.
     let has_members = |family: &str| {
         comparison.shaped(MISSES).any(|row| {
             row.key.index() != family && joined.aligned.family_of(row.key.index()) == Some(family)
@@ -205,7 +211,7 @@ pub fn failure_kinds(joined: Joined, floors: Floors) -> Vec<Signal> {
             let kind =
                 text!(Text::code(family), " failures of kind ", Text::code(row.key.indexes()[1]));
             let role = if large.is_cleared_by(row) { Role::LargeCause } else { Role::Cause };
-            // Failures count attempts, which a change of back-off moves without any harm.
+            // Failures count attempts, whose number a new back-off changes harmlessly, so they stay neutral.
             let claim = Some(text!("failing with ", Text::code(row.key.indexes()[1])));
             Some(Signal {
                 role,

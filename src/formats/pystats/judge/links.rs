@@ -11,9 +11,11 @@ use crate::model::{HEAD, Set};
 
 const COVERAGE: &str = "Tier 2 coverage";
 
-/// An instruction that came or went, and a generic one that lost or gained as much, are one change.
+/// Makes one finding of an instruction that came or went and a generic instruction that moved as
+/// far the other way.
 pub fn join_replacements(signals: &mut [Signal]) {
-    let is_plain = |own: &Signal| own.group == OTHER_INSTRUCTIONS && own.role == Role::Amount;
+    let is_plain =
+        |signal: &Signal| signal.group == OTHER_INSTRUCTIONS && signal.role == Role::Amount;
     let replaces = |plain: &Signal, generic: &Signal| {
         is_plain(plain)
             && plain.values.contains(&0.0)
@@ -22,16 +24,16 @@ pub fn join_replacements(signals: &mut [Signal]) {
     };
     let mut balances: Vec<Signal> = signals
         .iter()
-        .filter(|own| signals.iter().any(|plain| replaces(plain, own)))
+        .filter(|balance| signals.iter().any(|plain| replaces(plain, balance)))
         .cloned()
         .collect();
     balances.sort_by(|a, b| b.events().total_cmp(&a.events()));
     let Some(first) = balances.first().cloned() else { return };
-    balances.retain(|own| own.effect() == first.effect());
-    let families: Set<&str> = balances.iter().map(|own| own.group.as_str()).collect();
+    balances.retain(|balance| balance.effect() == first.effect());
+    let families: Set<&str> = balances.iter().map(|balance| balance.group.as_str()).collect();
     for signal in signals {
         let is_replaced = balances.iter().any(|generic| replaces(signal, generic));
-        // What the new way needs besides, such as `BUILD_SLICE`.
+        // A helper is an instruction that the replacement also needs, such as `BUILD_SLICE`.
         let is_helper = is_plain(signal)
             && relative_change(signal.values) >= 0.5
             && (0.5..=2.0).contains(&(signal.change() / first.change()));
@@ -44,7 +46,7 @@ pub fn join_replacements(signals: &mut [Signal]) {
     }
 }
 
-/// Work that changed tier moves every family alike, which is one finding and not one for each.
+/// Makes one finding of work that moved between the tiers, which would otherwise give one for every family.
 pub fn gather_coverage(joined: Joined, signals: &mut Vec<Signal>) {
     let Joined { aligned, comparison } = joined;
     let relative = if aligned.changes.recasts_instructions() { 0.2 } else { 0.09 };
@@ -59,28 +61,29 @@ pub fn gather_coverage(joined: Joined, signals: &mut Vec<Signal>) {
         return;
     }
     let is_less = tier1.change() > 0.0;
-    let names = |own: &Signal, key: &str| {
-        own.measure.rows[HEAD].iter().any(|&id| comparison.row(id).key.as_str() == key)
+    let includes = |signal: &Signal, key: &str| {
+        signal.measure.rows[HEAD].iter().any(|&id| comparison.row(id).key.as_str() == key)
     };
-    let is_exchange = |own: &&Signal| {
-        own.role == Role::Variant
-            && own.measure.rows[HEAD].iter().all(|&id| comparison.row(id).key.root() == "opcode")
-            && own.values[HEAD] == 0.0
+    let is_exchange = |signal: &&Signal| {
+        signal.role == Role::Variant
+            && signal.measure.rows[HEAD].iter().all(|&id| comparison.row(id).key.root() == "opcode")
+            && signal.values[HEAD] == 0.0
     };
     let exchanged: Set<String> =
-        signals.iter().filter(is_exchange).map(|own| own.group.clone()).collect();
-    let goes_against = |own: &&Signal| own.role == Role::Balance && (own.change() > 0.0) != is_less;
+        signals.iter().filter(is_exchange).map(|signal| signal.group.clone()).collect();
+    let goes_against =
+        |signal: &&Signal| signal.role == Role::Balance && (signal.change() > 0.0) != is_less;
     let against: Set<String> =
-        signals.iter().filter(goes_against).map(|own| own.group.clone()).collect();
-    signals.retain_mut(|own| {
-        if names(own, UOPS) || names(own, TRACES) {
-            COVERAGE.clone_into(&mut own.group);
+        signals.iter().filter(goes_against).map(|signal| signal.group.clone()).collect();
+    signals.retain_mut(|signal| {
+        if includes(signal, UOPS) || includes(signal, TRACES) {
+            COVERAGE.clone_into(&mut signal.group);
             return true;
         }
-        let is_of_instructions = aligned.is_family(&own.group)
-            || own.group.starts_with("Other ")
-            || own.role == Role::Total;
-        !is_of_instructions || exchanged.contains(&own.group) || against.contains(&own.group)
+        let is_of_instructions = aligned.is_family(&signal.group)
+            || signal.group.starts_with("Other ")
+            || signal.role == Role::Total;
+        !is_of_instructions || exchanged.contains(&signal.group) || against.contains(&signal.group)
     });
     let claim =
         if is_less { "tier 2 covers less of the work" } else { "tier 2 covers more of the work" };

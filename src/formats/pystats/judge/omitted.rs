@@ -10,7 +10,7 @@ use crate::formats::pystats::keys::tables::{Table, kind_name};
 use crate::formats::pystats::keys::version::{Version, instructions};
 use crate::model::{BASE, HEAD, Key, Set, Shape};
 
-/// Whether `keys` names such a counter of an instruction that these builds have.
+/// Whether `keys` names a counter that is omitted while zero, of an instruction that these builds have.
 pub fn omits_as_zero(aligned: &Aligned, keys: &Glob) -> bool {
     let runs = [BASE, HEAD].map(|side| aligned.pair.run(side));
     let is_counted =

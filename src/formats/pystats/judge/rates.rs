@@ -1,4 +1,4 @@
-//! How much of the work is specialized, and how often that misses.
+//! How much of the work is specialized, and how often specialized instructions miss.
 
 use crate::compare::Basis;
 use crate::formats::pystats::align::Joined;
@@ -18,7 +18,8 @@ pub struct Effectiveness {
 }
 
 impl Joined<'_> {
-    /// Of one family, or of all. `None` where opcodes have no names, so that their families are unknown.
+    /// The sums of one family, or of all instructions. `None` if opcodes have no names, and so no
+    /// known families.
     pub fn effectiveness(&self, side: usize, family: Option<&str>) -> Option<Effectiveness> {
         let mut sums = None;
         let is_3_11 = Version::of(self.comparison.run(side)) == Some(Version::V3_11);

@@ -14,7 +14,7 @@ use crate::judge::{Direction, Extent, Floor, Role, Signal};
 use crate::model::{Text, text};
 use crate::report::label_from_field;
 
-/// Unknown counters are neither better nor worse, and no list has room for more of them.
+/// Unknown counters are neither better nor worse, and no report has room for more than this many.
 const MOST_UNKNOWN: usize = 1000;
 
 pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
@@ -35,7 +35,7 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
         }
     }
     if floors.extent == Extent::OtherCode {
-        // Other code moves every counter, which says nothing more.
+        // Different Python code moves every counter, so reporting each of them would add nothing.
         balance::keep_exchanges(joined, &mut signals);
         signals.extend(python_code(joined));
         return signals;
@@ -98,7 +98,8 @@ fn python_code(joined: Joined) -> Vec<Signal> {
     signals
 }
 
-/// The hits, then the misses. A lookup turns from one into the other by chance.
+/// The two hit counters, then the two miss counters. Chance turns hits into misses, but leaves
+/// their sum alone.
 const TYPE_LOOKUPS: [&str; 4] = [
     "object.type_cache_hits",
     "object.type_cache_dunder_hits",
@@ -205,7 +206,7 @@ fn catalogued(joined: Joined, floors: Floors, entry: &Entry, row: &Row) -> Optio
     };
     Some(Signal {
         direction: entry.direction,
-        // One collection more or less moves these far, which only the measure allows for.
+        // One collection more or less moves GC counters far, and only the GC-visits measure allows for that.
         explains: (row.key.root() == "gc" && floors.extent != Extent::Sums)
             .then_some(gauges::GC_VISITS.name),
         unit: if entry.noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
@@ -218,7 +219,7 @@ fn catalogued(joined: Joined, floors: Floors, entry: &Entry, row: &Row) -> Optio
     })
 }
 
-/// Leaves an acronym alone.
+/// Puts the first letter in lower case, unless the label starts with an acronym.
 fn uncapitalized(label: &str) -> String {
     let (first, rest) = label.split_at(1);
     if rest.starts_with(char::is_uppercase) {
@@ -228,7 +229,7 @@ fn uncapitalized(label: &str) -> String {
     }
 }
 
-/// Nothing is known of its noise, so the change must be large.
+/// Nothing is known of an unknown counter's noise, so its change must be large.
 fn unknown_floor(floors: Floors) -> Floor {
     Floor { relative: 0.25, ..floors.of(Noise::Events) }
 }

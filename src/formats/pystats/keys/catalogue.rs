@@ -38,7 +38,7 @@ pub const MORTAL_INCREFS: [&str; 2] = ["object.interpreter_increfs", "object.inc
 pub enum Noise {
     /// Happens about as often as instructions do.
     Events,
-    /// Like `Events`, but only breaks down other counters.
+    /// Like `Events`, for a counter that only breaks down other counters.
     Detail,
     /// Sums so large that a small change is real.
     Total,
@@ -71,11 +71,11 @@ impl Noise {
 /// One row of the catalogue. The data file explains the columns.
 #[derive(Debug)]
 pub struct Entry {
-    /// Its place in the catalogue.
+    /// The row's position in the catalogue.
     pub position: usize,
     pub pattern: &'static str,
     pub versions: &'static str,
-    /// From this version on it is printed, but never incremented.
+    /// From this version on, the counter is printed but never incremented.
     pub idle_from: Option<Version>,
     phrases: &'static str,
     pub label: &'static str,
@@ -135,7 +135,8 @@ pub fn entry(key: &Key) -> Option<&'static Entry> {
     by_shape.get(&key.shape()).copied()
 }
 
-/// Whether a counter holds the highest value seen. An unknown one says so in its name.
+/// Whether a counter holds the highest value seen. An unknown counter does if its name has the word
+/// "max" or "maximum".
 pub fn is_maximum(key: &Key) -> bool {
     let says_so = |name: &str| {
         let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
@@ -148,12 +149,12 @@ pub fn is_maximum(key: &Key) -> bool {
     }
 }
 
-/// The key of a pattern for one instruction.
+/// The key that results from putting an instruction in place of the pattern's first `*`.
 pub fn key_of(pattern: &str, instruction: &str) -> String {
     pattern.replacen('*', instruction, 1)
 }
 
-/// Whether the key's indexes are tier-1 instructions: none, the first, or both.
+/// How many of the key's indexes, counting from the first, are tier-1 instructions: 0, 1 or 2.
 pub fn instruction_indexes(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("opcode[") {
@@ -163,7 +164,7 @@ pub fn instruction_indexes(key: &Key) -> usize {
     }
 }
 
-/// Whether the key's indexes are uops: none, the first, or both.
+/// How many of the key's indexes, counting from the first, are uops: 0, 1 or 2.
 pub fn uop_indexes(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("optimization.opcode[") {
@@ -173,7 +174,7 @@ pub fn uop_indexes(key: &Key) -> usize {
     }
 }
 
-/// Whether the key counts one instruction or uop after another.
+/// Whether the key counts how often one instruction or uop follows another.
 #[inline]
 pub fn is_pair(key: &Key) -> bool {
     key.between_indexes() == "].pair_count["
@@ -198,7 +199,8 @@ pub fn rename_indexes<'a>(
 }
 
 impl Entry {
-    /// Each phrase, with the version that brought it if it replaced another.
+    /// Each phrase that CPython prints for the counter. A phrase that replaced another comes with
+    /// its first version.
     pub fn phrases(&self) -> impl Iterator<Item = (&'static str, Option<Version>)> + use<> {
         self.phrases.split('|').filter(|phrase| !phrase.is_empty()).map(|phrase| {
             match phrase.split_once('@') {

@@ -37,7 +37,7 @@ pub enum Class {
     /// In the catalogue.
     Known,
     Unknown,
-    /// `specializable`, which is no counter.
+    /// The `specializable` flag, which is not a counter.
     Flag,
 }
 
@@ -52,7 +52,7 @@ struct Spelling {
     uops: usize,
     has_opcode: bool,
     is_phrase: bool,
-    /// Its index is a histogram bucket's upper bound.
+    /// Whether the printed index is a histogram bucket's upper bound, rather than the bucket's number.
     has_bound: bool,
 }
 
@@ -70,7 +70,8 @@ impl Spelling {
         }
     }
 
-    /// `None` if the indexes do not fit the counter. `verbatim` is the text, if it has just the shape `written`.
+    /// Makes the key with these indexes, or `None` if they do not fit the counter. `verbatim` is
+    /// the input text, if that has exactly the shape `written`.
     fn apply(&self, indexes: [&str; 2], verbatim: Option<&str>) -> Option<Spelled> {
         // 3.13 alphas printed some uops without their underscore.
         let is_bare = |uop: &str| uop.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
@@ -103,7 +104,8 @@ impl Spelling {
     }
 }
 
-/// By how they are written. Pairs come first.
+/// Every spelling, by its written shape. The pairs come first, because [`spell`] tries the first
+/// two directly.
 static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
     let of_entry = |entry: &'static Entry| {
         let spelling = Spelling::of_key(entry.pattern, Class::Known);
@@ -140,7 +142,7 @@ pub fn spell(text: &str) -> Spelled {
     let as_printed = |spelling: &Spelling| {
         spelling.apply(spelling.written.indexes_in(text, is_name_byte)?, Some(text))
     };
-    // Most of any input is pairs, and trying those two takes less time than finding the shape.
+    // Most lines are pair counts, and trying their two spellings is faster than looking up the shape.
     let spelled = spellings.values().take(2).find_map(as_printed);
     spelled.unwrap_or_else(|| {
         let known = spellings.get(&Shape::of(text)).and_then(as_printed);
@@ -154,7 +156,7 @@ fn is_name_byte(byte: u8) -> bool {
     static IN_NAMES: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0);
         while byte < 128 {
-            // The `r` of a register suffix is the one small letter in any name.
+            // The `r` of a register suffix is the only lower-case letter in any name.
             table[byte as usize] = matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'r');
             byte += 1;
         }
@@ -163,7 +165,8 @@ fn is_name_byte(byte: u8) -> bool {
     IN_NAMES[usize::from(byte)]
 }
 
-/// 3.15 ends a uop's name with the stack values held in registers before and after it: `_r01`.
+/// Strips a suffix such as `_r01`, with which 3.15 says how many stack values are in registers
+/// before and after a uop.
 pub fn without_register_suffix(uop: &str) -> &str {
     match uop.as_bytes() {
         [.., b'_', b'r', b'0'..=b'3', b'0'..=b'3'] => &uop[..uop.len() - 4],
@@ -171,7 +174,7 @@ pub fn without_register_suffix(uop: &str) -> &str {
     }
 }
 
-/// For text in another letter case, with other spacing, or as its C path.
+/// Reads a counter that is written in another letter case, with other spacing, or as its path in C.
 fn spell_loosely(text: &str) -> Spelled {
     static SQUEEZED: LazyLock<Map<String, Spelling>> = LazyLock::new(|| {
         SPELLINGS
@@ -218,7 +221,8 @@ fn without_c_affixes(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Opcodes, uops and kinds are named in capitals.
+/// Puts an index in capitals, as the names of opcodes, uops and kinds are. A register suffix stays
+/// in lower case.
 fn name_index(index: &str) -> String {
     let index = index.trim();
     if !index.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {

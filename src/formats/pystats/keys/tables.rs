@@ -19,7 +19,7 @@ pub enum Table {
     Flagged,
     /// From a key's pattern to the comment on its field in `pystats.h`.
     Explanations,
-    /// From a `SPEC_FAIL_` macro, a function that uses it and any family that it names there, to the line.
+    /// From `MACRO FUNCTION [FAMILY]` to the line on which that function uses that `SPEC_FAIL_` macro.
     Sites,
 }
 
@@ -50,7 +50,7 @@ impl Table {
     }
 }
 
-/// In a run's provenance: the tables that are built-in ones, separated by spaces.
+/// The provenance fact that lists, separated by spaces, the tables that a run took from the built-in ones.
 pub const ASSUMED: &str = "assumed_tables";
 
 pub fn is_assumed(about: &About, table: Table) -> bool {
@@ -63,7 +63,7 @@ const LAST_COMMON_KIND: u32 = 8;
 /// The one kind that `LOAD_GLOBAL` borrows from `LOAD_ATTR`.
 const LAZY_VALUE: &str = "ATTR_MODULE_LAZY_VALUE";
 
-/// The start of the macros of a family whose macros do not start with its own name.
+/// The prefix of a family's `SPEC_FAIL_` macros, where that is not the family's name.
 fn shared_prefix(family: &str) -> Option<&'static str> {
     match family {
         "LOAD_ATTR" | "STORE_ATTR" => Some("ATTR"),
@@ -75,23 +75,23 @@ fn shared_prefix(family: &str) -> Option<&'static str> {
     }
 }
 
-/// The name that a macro has as a kind of this family, if it is one of the family's own.
+/// A macro's name without the family's prefix, or `None` if the macro is not named after this family.
 pub fn without_prefix<'a>(name: &'a str, family: &str) -> Option<&'a str> {
     let mut prefixes = [family].into_iter().chain(shared_prefix(family));
     prefixes.find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('_'))
 }
 
-/// The one name that a table gives a family's failure kind.
+/// The name of a family's failure kind, unless the table gives that number no name or several.
 pub fn kind_name<'a>(kinds: &'a NameTable, family: &str, number: &str) -> Option<&'a str> {
     let macros = kinds.get(number)?;
     if family == "LOAD_GLOBAL" && macros.split(' ').any(|name| name == LAZY_VALUE) {
         return Some(LAZY_VALUE);
     }
-    let own = macros.split(' ').filter_map(|name| without_prefix(name, family));
+    let of_family = macros.split(' ').filter_map(|name| without_prefix(name, family));
     let is_common =
         !macros.contains(' ') && number.parse().is_ok_and(|number: u32| number <= LAST_COMMON_KIND);
-    let mut names =
-        own.chain(is_common.then_some(macros.as_str()).filter(|name| !name.starts_with(family)));
+    let mut names = of_family
+        .chain(is_common.then_some(macros.as_str()).filter(|name| !name.starts_with(family)));
     names.next().filter(|first| is_name(first) && names.all(|name| name == *first))
 }
 
@@ -99,16 +99,16 @@ pub fn kind_number<'a>(kinds: &'a NameTable, family: &str, name: &str) -> Option
     kinds.keys().map(String::as_str).find(|number| kind_name(kinds, family, number) == Some(name))
 }
 
-/// The one name that a table of opcodes or call kinds gives a number.
+/// The name of an opcode or a call kind, unless the table gives that number no name or several.
 pub fn name_in<'a>(table: &'a NameTable, number: &str) -> Option<&'a str> {
     table.get(number).map(String::as_str).filter(|name| is_name(name))
 }
 
 pub fn number_in<'a>(table: &'a NameTable, name: &str) -> Option<&'a str> {
-    table.iter().find(|(_, own)| *own == name).map(|(number, _)| number.as_str())
+    table.iter().find(|(_, known)| *known == name).map(|(number, _)| number.as_str())
 }
 
-/// Tables come from input, and their names go into keys.
+/// Whether a name is safe to put in a key. Tables come from input, so they may hold anything.
 fn is_name(name: &str) -> bool {
     !name.is_empty()
         && name.len() < 200

@@ -59,12 +59,12 @@ impl Version {
         !self.name().contains('-')
     }
 
-    /// The release that this leads up to.
+    /// The release that a pre-release leads up to. A release gives itself.
     pub fn release(self) -> Self {
         Self::all().find(|&version| version >= self && version.is_release()).unwrap_or(self)
     }
 
-    /// The 13 of 3.13.
+    /// The minor version, such as 13 for Python 3.13.
     pub fn minor(self) -> u32 {
         self.release().name()[2..].parse().unwrap_or_default()
     }
@@ -106,7 +106,7 @@ impl Version {
         }
     }
 
-    /// The key that a dump prints last, so that one without it was cut off.
+    /// The key that a dump prints last. A dump without this key was cut off.
     pub fn last_key(self) -> &'static str {
         match self {
             V3_11 => "object.dict_materialized_str_subclass",
@@ -137,7 +137,7 @@ impl Markers {
     const NEW_VALUES: Self = Self(1 << 6);
     const CACHE_PER_TYPE: Self = Self(1 << 7);
 
-    /// The sign that a catalogued counter gives by being there.
+    /// The marker that the mere presence of a catalogued counter sets.
     pub fn of_pattern(pattern: &str) -> Self {
         match pattern {
             "call.eval_calls[*]" => Self::EVAL_CALLS,
@@ -157,7 +157,7 @@ impl Markers {
         self.0 & marker.0 != 0
     }
 
-    /// Whether no one build prints all of these. `flagged` holds the `specializable` opcodes.
+    /// Whether these markers cannot all come from one build. `flagged` holds the `specializable` opcodes.
     pub fn conflict(self, flagged: &NameTable) -> bool {
         let numeric = flagged.keys().filter(|opcode| is_number(opcode)).count();
         (0 < numeric && numeric < flagged.len())
@@ -166,7 +166,8 @@ impl Markers {
                 && self.has(Self::MORTAL_REFCOUNTS))
     }
 
-    /// The versions that fit. What CPython wrote, which has flags, fits only one.
+    /// The versions that fit these markers. A real dump has `specializable` flags, and then exactly
+    /// one version fits.
     pub fn versions(self, flagged: &NameTable) -> Vec<Version> {
         let from = |first: Version| {
             Version::all().filter(|&version| version >= first && version.is_release()).collect()

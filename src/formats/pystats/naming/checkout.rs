@@ -14,7 +14,7 @@ use crate::model::{NameTable, Run};
 
 const PATCH_LEVEL: &str = "Include/patchlevel.h";
 
-/// The tables of the tree from which `built` was built, as a run that has only those.
+/// Reads the name tables of the tree from which `built` was built. The returned run holds nothing else.
 pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
     check_version(tree, built)?;
     let specializer = first_of(tree, &[kinds::SPECIALIZER])?.ok_or_else(|| {
@@ -41,14 +41,14 @@ pub fn read_tables(tree: &Path, built: &Run) -> Result<Run, InputError> {
     Ok(run)
 }
 
-/// The 13 of 3.13.
+/// The tree's minor version, such as 13 for Python 3.13.
 pub fn minor_version(tree: &Path) -> Result<Option<u32>, InputError> {
     let header = first_of(tree, &[PATCH_LEVEL])?.unwrap_or_default();
     let numbers = macros(&header, "PY_MINOR_VERSION", str::is_empty).into_keys();
     Ok(numbers.into_iter().find_map(|minor| minor.parse().ok()))
 }
 
-/// Another version's tree would give every number a wrong name.
+/// Refuses the tree of another version, which would give every number a wrong name.
 fn check_version(tree: &Path, built: &Run) -> Result<(), InputError> {
     let Some(minor) = minor_version(tree)? else { return Ok(()) };
     let header = first_of(tree, &[PATCH_LEVEL])?.unwrap_or_default();
@@ -57,7 +57,8 @@ fn check_version(tree: &Path, built: &Run) -> Result<(), InputError> {
     });
     let versions = Version::range_of(built);
     let [oldest, newest] = [versions.start(), versions.end()].map(|version| version.minor());
-    // An alpha may still speak as the release before it, and no key tells of a later one than ours.
+    // An alpha may still print the keys of the release before it, and a version newer than any that
+    // we know looks like our newest.
     if oldest <= minor
         && (minor <= newest + u32::from(is_alpha) || *versions.end() == Version::NEWEST)
     {
@@ -71,7 +72,7 @@ fn check_version(tree: &Path, built: &Run) -> Result<(), InputError> {
     Err(Problem::new(message).in_file(tree.display()))
 }
 
-/// Versions keep the same facts in different files.
+/// Reads the first of these files that exists, since versions keep the same facts in different files.
 fn first_of(tree: &Path, names: &[&str]) -> Result<Option<String>, InputError> {
     for path in names.iter().map(|name| tree.join(name)) {
         let mut bytes = Vec::new();
@@ -88,7 +89,7 @@ fn first_of(tree: &Path, names: &[&str]) -> Result<Option<String>, InputError> {
     Ok(None)
 }
 
-/// From each number to the names of the `#define PREFIX_NAME number` lines that give it.
+/// Reads `#define PREFIX_NAME number` lines into a table from each number to its names.
 fn macros(source: &str, prefix: &str, is_wanted: impl Fn(&str) -> bool) -> NameTable {
     let define = |line: &str| {
         let mut words = line
@@ -111,7 +112,7 @@ fn macros(source: &str, prefix: &str, is_wanted: impl Fn(&str) -> bool) -> NameT
 /// Reads `_specializations = {"FAMILY": ["MEMBER", …], …}`, or `frozendict(FAMILY=("MEMBER", …), …)`.
 fn specializations(source: &str) -> NameTable {
     let rest = source.split_once("\n_specializations = ").map_or("", |(_, rest)| rest);
-    // Only the closing bracket of the whole starts a line.
+    // The table's closing bracket is the only one that starts a line.
     let body = rest.split("\n}").next().and_then(|body| body.split("\n)").next()).unwrap_or("");
     let words = |text| {
         str::split(text, |c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_')

@@ -8,10 +8,10 @@ use crate::formats::pystats::keys::tables::is_assumed;
 use crate::formats::pystats::keys::version::Version;
 use crate::model::{Key, Map, Run, Set};
 
-/// Their members only skip bookkeeping, and came at different times, so rates leave them out.
+/// Families that the rates leave out. Their members only skip bookkeeping, and came in different versions.
 const UNRATED: [&str; 3] = ["RESUME", "LOAD_CONST", "JUMP_BACKWARD"];
 
-/// Instructions whose names start with a family's, though they are no members of it.
+/// Instructions whose names start with a family's name, though they are not members of that family.
 const LOOKALIKES: [&str; 5] = [
     "CALL_FUNCTION_EX",
     "CALL_INTRINSIC_1",
@@ -28,14 +28,15 @@ static KNOWN_MEMBERS: LazyLock<Map<&str, &str>> = LazyLock::new(|| {
         .collect()
 });
 
-/// The family of a specialized instruction: a known one, or the longest family that starts its name.
+/// The family of a specialized instruction: its known family, or else the longest family that
+/// starts its name.
 pub fn guess_family(member: &str, is_family: impl Fn(&str) -> bool) -> Option<&str> {
     KNOWN_MEMBERS.get(member).copied().or_else(|| {
         prefixes(member).skip(1).find(|&prefix| is_family(prefix) || UNRATED.contains(&prefix))
     })
 }
 
-/// `A_B_C`, `A_B`, `A`.
+/// For `A_B_C`, yields `A_B_C`, `A_B` and `A`.
 pub fn prefixes(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| Some(name.rsplit_once('_')?.0))
 }
@@ -61,7 +62,7 @@ fn is_specialization(member: &str) -> bool {
     !member.contains("__") && !member.ends_with("_QUICK") && !member.ends_with("_ADAPTIVE")
 }
 
-/// What an instruction is to specialization.
+/// An instruction's role in specialization.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The unspecialized form of a family that counts towards the rates.
@@ -106,7 +107,7 @@ impl Families {
         }
     }
 
-    /// Follows a change of vocabulary. A member that gets a new name may move to another family.
+    /// Applies renames of instructions. A member that gets a new name may move to another family.
     pub fn rename(&mut self, renames: &Map<String, String>) {
         let renamed = |name: &String| renames.get(name).unwrap_or(name).clone();
         self.flagged = self.flagged.iter().map(renamed).collect();
@@ -135,7 +136,7 @@ impl Families {
         self.members.contains_key(opcode)
     }
 
-    /// Whether specialization counters booked on this opcode are a family's.
+    /// Whether this opcode heads a family, so that its specialization counters are those of the whole family.
     pub fn is_family(&self, opcode: &str) -> bool {
         self.flagged.contains(opcode) || self.with_members.contains(opcode)
     }

@@ -18,7 +18,7 @@ pub fn sites(source: &str) -> NameTable {
             function = before.rsplit(|c| !is_name(c)).next().unwrap_or_default();
         }
         if let Some((_, call)) = line.split_once("SPECIALIZATION_FAIL(") {
-            // In lower case it is a variable, which may hold any family.
+            // A first argument in lower case is a variable, which may hold any family.
             family = call
                 .split(',')
                 .next()
@@ -48,9 +48,10 @@ pub fn describe(about: &About, family: &str, kind: &str) -> Vec<Text> {
     let Some(name) = macro_of(Table::FailureKinds.of(about), family, kind) else {
         return Vec::new();
     };
-    // 3.11 had these under their own families.
-    let later = name.replace("LOAD_METHOD_", "ATTR_").replace("FOR_ITER_", "ITER_");
-    let meaning = data::rows(include_str!("../data/kinds.tsv")).find(|[own, _]| *own == later);
+    // `kinds.tsv` uses the later names of the kinds that 3.11 called `LOAD_METHOD_*` and `FOR_ITER_*`.
+    let later_name = name.replace("LOAD_METHOD_", "ATTR_").replace("FOR_ITER_", "ITER_");
+    let meaning =
+        data::rows(include_str!("../data/kinds.tsv")).find(|[kind, _]| *kind == later_name);
     meaning
         .map(|[_, meaning]| Text::marked(meaning))
         .into_iter()
@@ -59,13 +60,13 @@ pub fn describe(about: &About, family: &str, kind: &str) -> Vec<Text> {
 }
 
 fn raised(about: &About, family: &str, name: &str) -> Option<Text> {
-    let own = Table::Sites.of(about);
+    let run_sites = Table::Sites.of(about);
     let version =
         about.versions.last().and_then(|name| Version::named(name)).unwrap_or(Version::NEWEST);
     let known = if version <= Version::V3_13 { Version::V3_13 } else { Version::NEWEST };
-    let sites: Vec<(&str, &str)> = match own.is_empty() {
+    let sites: Vec<(&str, &str)> = match run_sites.is_empty() {
         true => known.built_in_names(Table::Sites).collect(),
-        false => own.iter().map(|(site, line)| (site.as_str(), line.as_str())).collect(),
+        false => run_sites.iter().map(|(site, line)| (site.as_str(), line.as_str())).collect(),
     };
     let is_common = is_common_kind(Table::FailureKinds.of(about), name);
     let token = family.replace('_', "").to_lowercase();
@@ -73,24 +74,24 @@ fn raised(about: &About, family: &str, name: &str) -> Option<Text> {
         let mut words = site.strip_prefix(name)?.strip_prefix(' ')?.split(' ');
         let function = words.next()?;
         let plain = function.replace('_', "").to_lowercase();
-        let is_its_own = words.next().map_or_else(
+        let is_for_family = words.next().map_or_else(
             || {
-                let is_anothers =
+                let is_for_other_family =
                     ["loadattr", "storeattr", "storesubscr", "binarysubscr", "getiter"]
                         .iter()
                         .any(|other| plain.contains(other));
-                plain.contains(&token) || !(is_common || is_anothers)
+                plain.contains(&token) || !(is_common || is_for_other_family)
             },
             |named| named == family,
         );
         let line = Some(line).filter(|line| !line.is_empty());
         let at = line.map(|line| text!(" (", Text::code(format!("{SPECIALIZER}:{line}")), ")"));
-        is_its_own.then(|| text!(Text::code(function), at.unwrap_or_default()))
+        is_for_family.then(|| text!(Text::code(function), at.unwrap_or_default()))
     };
     let mut places: Vec<Text> = sites.iter().filter_map(place).collect();
     places.dedup();
     let more = (places.len() > MOST_NAMED).then(|| "elsewhere".into());
-    let who = if own.is_empty() && known != version { known.name() } else { "CPython" };
+    let who = if run_sites.is_empty() && known != version { known.name() } else { "CPython" };
     (!places.is_empty()).then(|| {
         text!(
             who,

@@ -15,10 +15,11 @@ use crate::model::{Count, Key, Map, NameTable, Run, Shape, is_wrapped};
 const NAMING_TABLES: [Table; 4] =
     [Table::Opcodes, Table::FailureKinds, Table::EvalCalls, Table::Specialized];
 
-/// Each table is the run's own, or else the source tree's, or else the built-in one.
+/// Replaces numbers with names. Each table comes from the run, or else from the source tree, or
+/// else is built in.
 pub fn name_numbers(run: &mut Run, from_source: Option<Run>) {
     if let Some(source) = from_source {
-        // What a snapshot merely assumed yields to the source tree.
+        // The source tree's tables replace any built-in tables that a snapshot assumed.
         if run.about.provenance.contains_key(ASSUMED) {
             restore_numbers(run);
             let assumed: Vec<Table> =
@@ -62,17 +63,18 @@ fn assume_missing_tables(run: &mut Run) {
     }
 }
 
-/// An entry on which versions differ gets all their values, and so names nothing.
+/// Merges the versions' tables. Where they disagree an entry gets all their values, so its number
+/// stays unnamed.
 fn union_of(table: Table, versions: &[Version]) -> NameTable {
     let mut union = NameTable::new();
     for (entry, values) in versions.iter().flat_map(|version| version.built_in_names(table)) {
-        let own = union.entry(entry.to_owned()).or_insert_with(|| values.to_owned());
-        if own != values {
+        let merged = union.entry(entry.to_owned()).or_insert_with(|| values.to_owned());
+        if merged != values {
             let new: Vec<&str> = values
                 .split(' ')
-                .filter(|value| !own.split(' ').any(|own| own == *value))
+                .filter(|value| !merged.split(' ').any(|name| name == *value))
                 .collect();
-            own.extend(new.into_iter().flat_map(|value| [" ", value]));
+            merged.extend(new.into_iter().flat_map(|value| [" ", value]));
         }
     }
     union
@@ -97,7 +99,8 @@ fn rename_opcodes(run: &mut Run, renames: &NameTable) {
     Table::Flagged.set(&mut run.about, flagged);
 }
 
-/// A branch may have renumbered its opcodes. Then a number is unknown, or a family's misses are not its members'.
+/// Whether the table fits the run, whose branch may have renumbered its opcodes. The signs of that
+/// are an unknown number, or a family whose misses are not the sum of its members' misses.
 fn opcodes_fit(run: &Run, opcodes: &NameTable) -> bool {
     let flagged = Table::Flagged.of(&run.about);
     if flagged.is_empty() {
@@ -116,7 +119,7 @@ fn opcodes_fit(run: &Run, opcodes: &NameTable) -> bool {
                 [usize::from(family.is_some())] += count;
         }
     }
-    // Threads can lose an increment, so the two need only be close.
+    // Threads can lose an increment, so the two sums need only agree to 1%.
     misses.values().all(|&[family, members]| {
         is_wrapped(family.max(members)) || family.abs_diff(members) * 100 <= family
     })
@@ -131,7 +134,7 @@ fn name_kinds(run: &mut Run) {
     };
     let numbered: Vec<&Key> = run.keys().iter().filter(|key| is_numbered(key)).collect();
 
-    // A family that the table does not wholly describe may have been renumbered.
+    // If the table cannot name all of a family's kinds, a branch may have renumbered them, so none is named.
     let is_unnamed = |key: &Key| {
         is_number(key.indexes()[1])
             && (is_number(key.index()) || kind_name(kinds, key.index(), key.indexes()[1]).is_none())
@@ -164,7 +167,7 @@ fn name_kinds(run: &mut Run) {
     run.rekey(|key| is_numbered(key).then(|| named.get(key).cloned())?);
 }
 
-/// Undoes the naming, which gives the indexes that CPython printed.
+/// Undoes [`name_numbers`], so that keys have the indexes that CPython printed.
 pub fn restore_numbers(run: &mut Run) {
     let (kinds, calls) =
         (Table::FailureKinds.of(&run.about).clone(), Table::EvalCalls.of(&run.about).clone());

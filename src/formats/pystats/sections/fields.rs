@@ -11,7 +11,7 @@ use crate::report::{Order, Section, key_label, label_from_field};
 const MOST_EXPLANATIONS: usize = 200;
 
 impl<'a> Sheet<'a> {
-    /// A section of one table, and the unknown arrays that belong with it.
+    /// A section with one table of plain counters, followed by the unknown arrays that belong in it.
     pub(super) fn fields(&self, title: &'static str) -> Section {
         let (arrays, mut fields): (Vec<&Row>, Vec<&Row>) =
             self.unknown_in(Some(title)).iter().partition(|row| row.key.as_str().contains('['));
@@ -62,7 +62,7 @@ impl<'a> Sheet<'a> {
         blocks
     }
 
-    /// What the counters count, by the catalogue or by the comments in a side's `pystats.h`.
+    /// Explains the counters, from the catalogue or else from the comments in a side's `pystats.h`.
     pub(super) fn glossary(&self, rows: &[&Row]) -> Option<Block> {
         let runs = self.joined.comparison.runs();
         let mut shapes: Vec<_> = rows
@@ -98,7 +98,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// The label, then the key, which rules and filters need.
+/// A row's label, followed by its key, which users need for writing gates and filters.
 fn label(row: &Row) -> Text {
     let words = match catalogue::entry(&row.key) {
         Some(entry) => entry.label.into(),

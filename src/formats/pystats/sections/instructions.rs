@@ -44,12 +44,12 @@ impl Sheet<'_> {
         miss_pattern: &str,
     ) -> Vec<Block> {
         let total = Tables::sum(rows.iter().copied());
-        // A family's misses are its members', not those of its generic instruction.
-        let own_misses = self
+        // Misses booked on a family's name belong to its members, not to its generic instruction.
+        let member_misses = self
             .rows(miss_pattern)
             .into_iter()
             .filter(|row| !self.joined.aligned.is_family(row.key.index()));
-        let misses: Map<&str, &Row> = own_misses.map(|row| (row.key.index(), row)).collect();
+        let misses: Map<&str, &Row> = member_misses.map(|row| (row.key.index(), row)).collect();
         let miss_rate = |row: &Row| {
             misses.get(row.key.index()).map_or(Cell::Empty, |misses| match misses.basis() {
                 Basis::Unreliable => Cell::Text("unreliable".into()),
@@ -66,7 +66,7 @@ impl Sheet<'_> {
         table.column(Column::right("Miss rate"), miss_rate).build(rows.iter().copied(), index_label)
     }
 
-    /// A table of one counter by instruction, with each one's share of their sum.
+    /// A table of one counter by instruction, with each instruction's share of the sum.
     pub(super) fn by_instruction(
         &self,
         subject: &'static str,

@@ -79,7 +79,9 @@ pub fn assumed_names(comparison: &Comparison) -> Option<(Set<String>, Note)> {
     let (mut names, mut versions) = (Set::default(), BTreeSet::new());
     for (side, run) in comparison.runs().iter().enumerate() {
         let tables = [(Table::FailureKinds, FAILURE_KINDS, 1), (Table::Opcodes, EXECUTIONS, 0)];
-        for (_, pattern, index) in tables.into_iter().filter(|own| is_assumed(&run.about, own.0)) {
+        for (_, pattern, index) in
+            tables.into_iter().filter(|&(table, ..)| is_assumed(&run.about, table))
+        {
             let counted = comparison.shaped(pattern).filter(|row| row.counts[side] > Some(0));
             for name in counted.map(|row| row.key.indexes()[index]).filter(|name| !is_number(name))
             {

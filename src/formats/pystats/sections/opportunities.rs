@@ -15,9 +15,9 @@ const MOST_OPPORTUNITIES: usize = 20;
 const MOST_OF_TIER_2: usize = 3;
 const MOST_FAMILIES: usize = 5;
 const MOST_NAMED: usize = 3;
-/// A benchmark is named if its share is at least this part of the highest.
+/// A benchmark is named if its share is at least this fraction of the highest share.
 const NAMED_SHARE: f64 = 0.05;
-/// A smaller share of any benchmark is only warm-up.
+/// An opportunity below this share in every benchmark is only warm-up.
 const LEAST_SHARE: f64 = 0.0005;
 
 /// One value for each benchmark of the slice.
@@ -54,12 +54,12 @@ impl<'a> Survey<'a> {
         shares.iter().map(|(_, share)| share).sum::<f64>() / shares.len().max(1) as f64
     }
 
-    /// The highest first.
+    /// Each benchmark's events as a share of its work, the highest first.
     fn shares(&self, events: &[f64]) -> Vec<(&'a str, f64)> {
         let all = self.joined.comparison.slice().iter().zip(events.iter().zip(&self.work));
         let counted = all.filter(|(_, (_, work))| **work > 0.0);
         let mut shares: Vec<_> =
-            counted.map(|(own, (events, work))| (own.name, events / work)).collect();
+            counted.map(|(member, (events, work))| (member.name, events / work)).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares
     }
@@ -68,7 +68,7 @@ impl<'a> Survey<'a> {
     fn leaders(&self, events: &[f64]) -> Vec<(&'a str, f64)> {
         let mut shares = self.shares(events);
         let least = shares.first().map_or(0.0, |first| first.1 * NAMED_SHARE);
-        shares.retain(|own| own.1 > least && self.joined.comparison.pair.is_by_benchmark());
+        shares.retain(|&(_, share)| share > least && self.joined.comparison.pair.is_by_benchmark());
         shares
     }
 
@@ -77,7 +77,7 @@ impl<'a> Survey<'a> {
         Text::list(leaders.map(|(name, share)| text!(Text::code(name), " (", percent(share), ")")))
     }
 
-    /// `what` says what happens, and is followed by its share. `more` are whole sentences.
+    /// `what` is the start of a sentence that the share completes. `more` holds whole sentences to add.
     fn opportunity(
         &self,
         title: String,
@@ -100,7 +100,8 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// Kinds count attempts, so each takes its part of its benchmark's unspecialized executions.
+    /// Failure kinds count attempts, not executions, so each benchmark's unspecialized executions
+    /// are divided among the kinds in proportion to their failures.
     fn of_kinds(&self, family: &'a Row) -> Vec<Opportunity> {
         let (name, comparison) = (family.key.index(), self.joined.comparison);
         let kinds: Vec<&Row> =
@@ -108,9 +109,9 @@ impl<'a> Survey<'a> {
         let (executions, failures) =
             (self.unspecialized(family), values(self.joined, kinds.iter().copied()));
         let of_kind = |&row: &&Row| {
-            let (kind, own) = (row.key.indexes()[1], values(self.joined, [row]));
-            let part = |at: usize| executions[at] * own[at] / failures[at].max(1.0);
-            let events: Values = (0..own.len()).map(part).collect();
+            let (kind, kind_failures) = (row.key.indexes()[1], values(self.joined, [row]));
+            let part = |at: usize| executions[at] * kind_failures[at] / failures[at].max(1.0);
+            let events: Values = (0..kind_failures.len()).map(part).collect();
             let what = text!(
                 Text::code(name),
                 " stays unspecialized because of ",
@@ -118,7 +119,8 @@ impl<'a> Survey<'a> {
                 " in an estimated "
             );
             let more = kinds::describe(&comparison.run(HEAD).about, name, kind);
-            let more = more.into_iter().fold(Text::default(), |all, own| text!(all, " ", own));
+            let more =
+                more.into_iter().fold(Text::default(), |all, sentence| text!(all, " ", sentence));
             self.opportunity(format!("{name}: {kind}"), &[row, family], &events, what, more)
         };
         let successes = values(self.joined, comparison.get(&key_of(SUCCESSES, name)));
@@ -178,7 +180,7 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// What such an instruction keeps out of tier 2 is at least its own executions.
+    /// An unsupported instruction keeps at least its own executions out of tier 2, so those are the estimate.
     fn of_unsupported(&self) -> Vec<Opportunity> {
         self.of_rows(
             UNSUPPORTED,
@@ -229,7 +231,7 @@ pub fn ranked(joined: Joined) -> Vec<Opportunity> {
     all.extend(
         [survey.of_exits(), survey.of_unsupported()]
             .into_iter()
-            .flat_map(|own| own.into_iter().take(MOST_OF_TIER_2)),
+            .flat_map(|opportunities| opportunities.into_iter().take(MOST_OF_TIER_2)),
     );
     sort(&mut all);
     all.truncate(MOST_OPPORTUNITIES);
@@ -255,9 +257,9 @@ pub fn overview<'a>(joined: Joined<'a>) -> Vec<Block> {
     families.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     let rows: Vec<_> = families
         .into_iter()
-        .filter(|own| own.0 > 0.0)
+        .filter(|&(share, ..)| share > 0.0)
         .take(MOST_FAMILIES)
-        .map(|own| own.2)
+        .map(|(.., cells)| cells)
         .collect();
     let mut columns = vec![
         Column::left("Slow path, by family"),
@@ -302,7 +304,7 @@ fn tier2(survey: &Survey) -> Block {
         .take(MOST_NAMED)
         .map(|(name, count)| text!(Text::code(name), " (", Figure::count(count).rounded(), ")"));
     let exits =
-        survey.of_exits().into_iter().take(MOST_NAMED).map(|own| Text::code(own.keys[0].index()));
+        survey.of_exits().into_iter().take(MOST_NAMED).map(|exit| Text::code(exit.keys[0].index()));
     for (lead, names) in [
         (" Unsupported opcodes that end most traces: ", Text::list(unsupported)),
         (" Traces exit most at ", Text::list(exits)),

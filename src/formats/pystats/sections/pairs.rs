@@ -12,12 +12,12 @@ use crate::report::{Order, Section, Tables};
 const MOST_PAIRS: usize = 100;
 const MOST_CHANGED_PAIRS: usize = 40;
 const MOST_NEIGHBOURS: usize = 5;
-/// One run shows every instruction that a build can have.
+/// The report on one run shows every instruction, and a build has at most this many.
 const MOST_INSTRUCTIONS: usize = 256;
-/// In two runs nearly all differ a little. `explain` shows any one.
+/// Between two runs nearly every instruction differs a little, so few are shown. `explain` shows any other.
 const MOST_CHANGED_INSTRUCTIONS: usize = 5;
 
-/// With `CACHE`, opcode 0, first, a pair counts entries into the interpreter.
+/// A pair that starts with `CACHE` (opcode 0) is not real: it counts entries into the interpreter.
 fn is_real_pair(row: &&Row) -> bool {
     !matches!(row.key.index(), "CACHE" | "0")
 }
@@ -97,21 +97,22 @@ impl Sheet<'_> {
         }
     }
 
-    /// For a tier-1 instruction or a uop.
+    /// The tables of predecessors and successors of a tier-1 instruction or a uop.
     pub(super) fn neighbours_of(&self, name: &str) -> Vec<Block> {
         let pairs = self.rows(if name.starts_with('_') { UOP_PAIRS } else { PAIRS });
         let table = |(subject, other): (&'static str, usize)| {
-            let own: Vec<&Row> = pairs
+            let neighbours: Vec<&Row> = pairs
                 .iter()
                 .copied()
                 .filter(|row| is_real_pair(row) && row.key.indexes()[1 - other] == name)
                 .collect();
-            self.neighbour_table(subject, &own, other, 2 * MOST_NEIGHBOURS)
+            self.neighbour_table(subject, &neighbours, other, 2 * MOST_NEIGHBOURS)
         };
         [("Predecessor", 0), ("Successor", 1)].into_iter().flat_map(table).collect()
     }
 
-    /// Pairs that share one instruction, labelled by their other `index`.
+    /// A table of pairs that share one instruction. `index` picks the other instruction, which
+    /// labels the row.
     fn neighbour_table(
         &self,
         subject: &'static str,

@@ -11,13 +11,13 @@ use crate::model::{BASE, HEAD, Text, text};
 
 const MOST_NAMED: usize = 20;
 
-/// With `has_drift`, an instruction that no longer runs may only have lost its benchmark.
+/// With `has_drift`, unused specializations are not listed: the benchmark that used one may just be missing.
 pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
     let members = |side: usize, is_listed: &dyn Fn(&str) -> bool| {
-        let own = &joined.aligned.families[side];
-        let mut members: Vec<&str> = own
+        let families = &joined.aligned.families[side];
+        let mut members: Vec<&str> = families
             .members()
-            .filter(|member| own.kind(member) == Kind::Member && is_listed(member))
+            .filter(|member| families.kind(member) == Kind::Member && is_listed(member))
             .collect();
         members.sort_unstable();
         Text::names(&members, MOST_NAMED)

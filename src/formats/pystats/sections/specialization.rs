@@ -33,7 +33,7 @@ impl<'a> Sheet<'a> {
         let joined = self.joined;
         let mut families: Map<&str, Family> = Map::default();
         for pattern in FAMILY_COUNTERS {
-            // A member books only its misses, which have a table of their own.
+            // Members record only misses, and those are shown in a separate table.
             for row in self
                 .rows(pattern)
                 .into_iter()
@@ -98,7 +98,8 @@ impl<'a> Sheet<'a> {
         } else {
             Tables::sum(family.executions.iter().copied())
         };
-        // `hit` is booked unevenly, and by the JIT too, so the share that hit is worked out instead.
+        // CPython counts `hit` inconsistently, and the JIT adds to it, so hits are worked out as
+        // the members' executions minus their misses.
         let members = Tables::sum(family.executions.iter().copied().filter(|row| {
             self.joined.aligned.families.iter().any(|families| families.has_member(row.key.index()))
         }));
@@ -192,7 +193,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// `Specialized share 89.1% → 57.0%, miss rate 0.2%.`
+/// A sentence such as `Specialized share 89.1% → 57.0%, miss rate 0.2%.`
 fn rates_sentence(rates: &[Rate]) -> Option<Text> {
     let phrase = |rate: &Rate| {
         let mut phrase = rate.label.to_lowercase() + " ";

@@ -17,15 +17,15 @@ pub fn retell(aligned: &Aligned, finding: &Finding) -> Option<Story> {
 
 fn operation(name: &str) -> Option<&'static str> {
     let mut rows = data::rows(include_str!("../data/operations.tsv"));
-    rows.find(|[own, _]| *own == name).map(|[_, words]| words)
+    rows.find(|[instruction, _]| *instruction == name).map(|[_, words]| words)
 }
 
 fn of_counter(finding: &Finding) -> Option<Story> {
     let rows = data::rows::<6>(include_str!("../data/stories.tsv"));
     rows.filter(|[title, ..]| *title == finding.title).find_map(
         |[_, subject, noun, cost, better, worse]| {
-            let is_meant = |own: &&Change| {
-                own.effect == finding.effect && own.subject.to_string().starts_with(subject)
+            let is_meant = |change: &&Change| {
+                change.effect == finding.effect && change.subject.to_string().starts_with(subject)
             };
             let change = finding.changes.iter().find(is_meant)?;
             let headline = if finding.effect == Effect::Better { better } else { worse };
@@ -41,16 +41,19 @@ fn of_counter(finding: &Finding) -> Option<Story> {
 fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<Story> {
     let family = operation(&finding.title)?;
     let is_better = finding.effect == Effect::Better;
-    // The specialization whose counter of this pattern moved most that way, if it explains much. A new one is news.
+    // Finds the specialization whose counter of this pattern moved most in the given direction, if
+    // it moved at least a third as far as the slow path. A specialization that the base lacks is
+    // preferred.
     let member = |pattern: &str, has_risen: bool| {
-        let changes = finding.changes.iter().filter(|own| {
-            (own.values[HEAD] > own.values[BASE]) == has_risen && size(own) >= size(balance) / 3.0
+        let changes = finding.changes.iter().filter(|change| {
+            (change.values[HEAD] > change.values[BASE]) == has_risen
+                && size(change) >= size(balance) / 3.0
         });
-        let members = changes.filter_map(|own| {
-            let key = own.key.as_ref().filter(|key| {
+        let members = changes.filter_map(|change| {
+            let key = change.key.as_ref().filter(|key| {
                 key.shape() == Shape::of(pattern) && !aligned.is_family(key.index())
             })?;
-            Some((own, key.index(), operation(key.index())?))
+            Some((change, key.index(), operation(key.index())?))
         });
         let rank = |&(change, name, _): &(&Change, &str, &str)| {
             (!aligned.families[BASE].has_member(name), size(change) as u64)
@@ -72,7 +75,7 @@ fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<S
             format!("{words} is no longer specialized")
         }
         (member, None) => {
-            let words = member.map_or(family, |own| own.2);
+            let words = member.map_or(family, |(.., words)| words);
             format!("{words} is specialized in {} cases", if is_better { "more" } else { "fewer" })
         }
     };

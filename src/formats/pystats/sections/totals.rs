@@ -78,7 +78,8 @@ impl Joined<'_> {
         totals
     }
 
-    /// Of the loads of local variables in tier 1, on each side that can borrow.
+    /// The share of tier-1 loads of local variables that borrow the reference, on each side that
+    /// has such loads.
     fn borrowing_share(&self) -> [Option<f64>; 2] {
         let loads = |weights: &[(&str, Count)]| {
             [BASE, HEAD].map(|side| {
