@@ -8,7 +8,7 @@ use crate::compare::{Basis, Comparison, rekey};
 use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Text, text};
 use crate::report::Tables;
 
-/// Profiles differ for that reason alone once the sides' shares of unnamed stacks differ this much.
+/// If the sides' shares of unnamed stacks differ by this much, that alone makes their profiles differ.
 const UNNAMED_GAP: f64 = 0.25;
 
 /// Gives the base's libraries and threads the head's names, where only a version tells them apart.
@@ -52,11 +52,13 @@ fn stem(name: &str) -> String {
     {
         stem = before;
     }
-    // A plain number tells `worker-1` from `worker-2`, and is no version.
+    // A suffix without a dot is not a version: it tells `worker-1` from `worker-2`.
     if name[stem.len()..].contains('.') { stem.to_owned() } else { name }
 }
 
-/// What a log does not mention took no time, provided that it has backtraces.
+/// A thread, library or function that a log does not mention took no time, if the log has
+/// backtraces. A marker that it does not mention never occurred, unless some were counted as
+/// "(others)".
 pub fn fill_zeros(comparison: &mut Comparison) {
     let has_threads = comparison.counts(keys::THREAD_SAMPLES).map(|count| count.is_some());
     let others = comparison.counts(keys::fill(keys::MARKER, [keys::OTHER_MARKERS, ""]).as_str());
@@ -76,7 +78,7 @@ pub fn unnamed_shares(comparison: &Comparison) -> [f64; 2] {
         .map(Option::unwrap_or_default)
 }
 
-/// Says where an address map is missing, and keeps that from passing for a change.
+/// Notes each side that lacks names for many addresses, and keeps the lack from passing for a change.
 pub fn mark_unnamed_profiles(comparison: &mut Comparison) {
     let shares = unnamed_shares(comparison);
     for side in (0..comparison.runs().len()).filter(|&side| shares[side] >= UNNAMED_GAP) {
@@ -96,8 +98,8 @@ pub fn mark_unnamed_profiles(comparison: &mut Comparison) {
 
 /// Whether a counter grows with the number of samples taken.
 pub fn counts_samples(key: &Key) -> bool {
-    let is_own_count = [keys::SAMPLES, keys::MARKERS].contains(&key.as_str());
-    !is_own_count && !key.as_str().ends_with("_ns") && !matches!(group(key), "var" | "marker")
+    let is_never_scaled = [keys::SAMPLES, keys::MARKERS].contains(&key.as_str());
+    !is_never_scaled && !key.as_str().ends_with("_ns") && !matches!(group(key), "var" | "marker")
 }
 
 /// Scales the side with fewer samples up, since scaling down would round small counts to zero.
@@ -111,14 +113,15 @@ pub fn equalize_samples(comparison: &mut Comparison) {
     for id in comparison.ids_where(|row| counts_samples(&row.key)) {
         let row = comparison.row_mut(id);
         if let Some([in_base, in_head]) = row.comparable() {
-            let scaled = |count, own| divide(Count::saturating_mul(count, base.max(head)), own);
+            let scaled =
+                |count, samples| divide(Count::saturating_mul(count, base.max(head)), samples);
             let counts = [scaled(in_base, base), scaled(in_head, head)];
             row.annotate(Basis::Corrected(counts), note.clone());
         }
     }
 }
 
-/// The peaks of several logs add up to nothing real, so reports show their mean.
+/// Averages each variable over a side's logs, because a sum of several logs' peaks means nothing.
 pub fn average_variables(comparison: &mut Comparison) {
     for id in comparison.ids_where(|row| group(&row.key) == "var") {
         let key = &comparison.row(id).key;
@@ -138,7 +141,7 @@ pub fn average_variables(comparison: &mut Comparison) {
     }
 }
 
-/// Rounds to the nearest count.
+/// Divides, rounding to the nearest count.
 pub fn divide(sum: Count, parts: Count) -> Count {
     sum.saturating_add(parts / 2) / parts.max(1)
 }

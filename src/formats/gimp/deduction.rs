@@ -30,7 +30,7 @@ impl Default for Deduction {
     }
 }
 
-/// The more common of two states has at least half, so `75` can only be a percentage.
+/// The more common of two states has a share of at least half, so `75` can only mean 75%.
 fn parse_share(text: &str) -> Result<f64, &'static str> {
     match (text.trim_end_matches('%').trim().parse(), text.ends_with('%')) {
         (Ok(share @ 0.5..=1.0), false) => Ok(share),
@@ -51,7 +51,7 @@ impl Sightings {
         check_distinct(self.0.len(), "addresses")
     }
 
-    /// Whether a thread is running, at each address that decides it. A tie goes to sleeping.
+    /// The deduced state (`true` for running) at each address that meets the rule. A tie goes to sleeping.
     pub fn verdicts(self, form: Form, rule: Deduction) -> Map<Address, bool> {
         let verdict = |(address, states): (Address, [Weights; 2])| {
             let [sleeping, running] = states.map(|weights| weights.of(form).samples);
@@ -66,7 +66,8 @@ impl Sightings {
 
 /// A copy of a log in which only the digits of thread states differ.
 ///
-/// That is enough in a raw log too: a thread that is left out keeps its stack, and so its verdict.
+/// Changing digits is enough in a raw log too: a thread that a sample leaves out keeps its stack,
+/// and so its deduced state.
 pub struct DeducedLog {
     copy: SpooledTempFile,
     pub ending: Ending,

@@ -37,22 +37,22 @@ pub const LIBRARY_INCLUSIVE: Timed = timed!("gimp.library[*].inclusive");
 pub const FUNCTION_EXCLUSIVE: Timed = timed!("gimp.function[*][*].exclusive");
 pub const FUNCTION_INCLUSIVE: Timed = timed!("gimp.function[*][*].inclusive");
 
-/// Stand in for names that the log lacks.
+/// These stand in for names that the log lacks.
 pub const UNNAMED_THREAD: &str = "(unnamed)";
 pub const UNKNOWN_LIBRARY: &str = "(unknown)";
 pub const NO_SYMBOL: &str = "(no symbol)";
 pub const OTHER_MARKERS: &str = "(others)";
 
-/// The name in [`Run::tables`](crate::model::Run::tables) of the variables' types.
+/// The name in [`About::tables`](crate::model::About::tables) of the table of the variables' types.
 pub const VARIABLE_TYPES: &str = "variables";
-/// Names in [`Run::provenance`](crate::model::Run::provenance).
+/// These are names in [`About::provenance`](crate::model::About::provenance).
 pub const DEDUCTION: &str = "deduction";
 pub const GEGL_PREFIX: &str = "gegl.";
 
 /// Two names of this size fit a key, even with every byte escaped.
 const NAME_BYTES: usize = 300;
 
-/// A name from a log, as an index.
+/// Shortens and escapes a name from a log, so that it can be an index in a key.
 pub fn index(name: &str) -> String {
     let name: Cow<str> = match name.floor_char_boundary(NAME_BYTES) {
         end if end < name.len() => format!("{}…", &name[..end]).into(),
@@ -61,7 +61,7 @@ pub fn index(name: &str) -> String {
     Key::escape_index(&name).into_owned()
 }
 
-/// Fills a pattern's stars. Indexes that it has no star for are empty.
+/// Fills a pattern's stars. Pass an empty index where the pattern has no star.
 pub fn fill(pattern: &str, indexes: [&str; 2]) -> Key {
     Shape::of(pattern).with_indexes(indexes)
 }
@@ -72,5 +72,5 @@ pub fn group(key: &Key) -> &str {
     stem.unwrap_or_default()
 }
 
-/// How the note on an unfinished log starts. Stored snapshots hold it.
+/// The start of the note on an unfinished log. Stored snapshots hold this text, so it must not change.
 pub const UNFINISHED: &str = "a log is unfinished";

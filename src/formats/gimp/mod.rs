@@ -26,12 +26,13 @@ use crate::input::{FileKind, InputError, Piece, Problem, Reader, Scope, Source, 
 use crate::model::Run;
 use crate::report::Study;
 
-/// What must wait for the end of a log moves to a temporary file at this size.
+/// Data that must wait for the end of a log moves from memory to a temporary file at this size.
 const SPOOL_BYTES: usize = 2 << 20;
 
 pub struct Gimp(pub Deduction);
 
-/// Whether the start of a file holds a log's opening tag, outside any sentence.
+/// Whether the start of a file holds a log's opening tag. A tag that is mentioned within a sentence
+/// is ignored.
 pub fn is_log(head: &[u8]) -> bool {
     let opens = |at: usize| {
         let before = head[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));

@@ -42,7 +42,7 @@ impl Symbols {
 struct Cost {
     exclusive: Weight,
     inclusive: Weight,
-    /// The last stack that it was found in: a recursive function counts once.
+    /// The number of the last stack that counted towards `inclusive`, so that recursion counts once.
     seen_in: u64,
 }
 
@@ -121,7 +121,7 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// Nothing, for a log without backtraces.
+    /// A log without backtraces gives no counters.
     pub fn counters(&self) -> Vec<(Key, Count)> {
         let totals = &self.totals;
         if totals.seen.samples == 0 {
@@ -150,7 +150,8 @@ impl<'a> Profile<'a> {
         let mut add = |[exclusive, inclusive]: [Timed; 2], indexes: [&str; 2], cost: &Cost| {
             if cost.inclusive.samples > 0 {
                 counters.extend(timed(exclusive, indexes, cost.exclusive));
-                // Nearly every stack passes through some code without a symbol.
+                // Nearly every stack passes through code without a symbol, so its inclusive time
+                // says nothing.
                 if indexes[1] != keys::NO_SYMBOL {
                     counters.extend(timed(inclusive, indexes, cost.inclusive));
                 }

@@ -7,9 +7,9 @@ use super::xml::{Stop, Xml};
 use crate::input::Problem;
 
 pub const ROOTS: [&str; 2] = ["gimp-performance-log", "pika-performance-log"];
-/// Threads, frames and values in one sample. GIMP stops at 256 threads of 254 frames.
+/// The limit on threads, frames and values in one sample. GIMP stops at 256 threads of 254 frames.
 const MOST_IN_A_SAMPLE: usize = 500_000;
-/// The text of one variable, or the name of one thread or variable.
+/// The length at which a variable's text, or the name of a thread or variable, is cut.
 const MOST_VALUE_BYTES: usize = 256;
 
 pub type Address = u64;
@@ -35,7 +35,7 @@ pub enum Record<'a> {
 pub struct Sample {
     /// Microseconds since recording began.
     pub time: u64,
-    /// Microseconds between samples, as asked for.
+    /// The microseconds between samples that GIMP was asked to keep.
     pub period: u64,
     pub has_vars: bool,
     pub values: Vec<Value>,
@@ -60,7 +60,7 @@ pub struct Thread {
     pub name: Range<usize>,
     /// `None` if the thread has ended.
     pub state: Option<State>,
-    /// How many of the previous stack's innermost and outermost frames it reuses.
+    /// How many innermost (`head`) and outermost (`tail`) frames are reused from the thread's previous stack.
     pub head: usize,
     pub tail: usize,
     frames: Range<usize>,
@@ -69,11 +69,11 @@ pub struct Thread {
 #[derive(Clone, Copy)]
 pub struct State {
     pub running: bool,
-    /// Where in the input the digit stands.
+    /// The offset in the input of the `running` attribute's digit.
     pub offset: u64,
 }
 
-/// What is known of an address. What is not known is empty.
+/// The library and symbol of an address. Either is empty if it is unknown.
 #[derive(Default)]
 pub struct Place {
     pub object: String,
@@ -128,7 +128,8 @@ struct Parser<'a, V> {
     xml: Xml<'a>,
     visit: V,
     sample: Sample,
-    /// An address repeats only what differs from the one before.
+    /// The last address's place, kept because an `address` element gives only what differs from the
+    /// one before.
     place: Place,
     in_sample: bool,
 }
@@ -163,7 +164,7 @@ impl<V: FnMut(Record) -> Result<(), Problem>> Parser<'_, V> {
                     self.sample.period = period
                         .ok_or_else(|| self.xml.damaged("the sample frequency is not a count"))?;
                 }
-                // Here it is the setting.
+                // Outside a sample, `backtrace` is only the setting that turns backtraces on.
                 "backtrace" => _ = self.xml.text()?,
                 "gimp-version" | "pika-version" => (self.visit)(Record::Version(self.xml.text()?))?,
                 "gegl-config" => {
@@ -191,7 +192,8 @@ impl<V: FnMut(Record) -> Result<(), Problem>> Parser<'_, V> {
         Ok(())
     }
 
-    /// A known element out of place shows a lost tag. Skipping it would lose samples.
+    /// Skips an unknown element. A known element out of place means a lost tag, and is refused
+    /// because skipping it would lose samples.
     fn skip_unknown(&mut self) -> Result<(), Stop> {
         let name = self.xml.name();
         let parts = ["sample", "vars", "backtrace", "thread", "frame", "address-map", "address"];

@@ -13,7 +13,7 @@ use super::{check_distinct, keys, spool_problem};
 use crate::input::{Problem, limits};
 use crate::model::{About, Count, Fact, Key, Map, Note, NoteKind, Run, Set};
 
-/// Markers with further texts are only counted.
+/// Markers with any further text are counted together as "(others)".
 const MOST_MARKER_TEXTS: usize = 200;
 /// The settings that change how much work GEGL does, or how it shares it out.
 const GEGL_SETTINGS: [&str; 6] =
@@ -64,12 +64,12 @@ pub fn reduce(content: &mut dyn Read, rule: Deduction) -> Result<Run, Problem> {
     });
     profiled.map_err(spool_problem)?;
 
-    let own = [
+    let timeline_counters = [
         (keys::SAMPLES, timeline.length.samples.into()),
         (keys::DURATION, Count::from(timeline.length.microseconds) * 1000),
         (keys::FAILED_BACKTRACES, timeline.failed_backtraces.into()),
     ];
-    let counters = (own.map(|(key, count)| (Key::new(key), count)).into_iter())
+    let counters = (timeline_counters.map(|(key, count)| (Key::new(key), count)).into_iter())
         .chain(profile.counters())
         .chain(variables.counters())
         .chain(markers.counters());
@@ -86,7 +86,7 @@ pub fn reduce(content: &mut dyn Read, rule: Deduction) -> Result<Run, Problem> {
     Ok(run)
 }
 
-/// The first line ends in the version, in any language.
+/// The version number, which ends the first line in every language.
 fn release(text: &str) -> Option<String> {
     let mut words = text.lines().next()?.split_whitespace();
     words.rfind(|word| word.starts_with(|c: char| c.is_ascii_digit())).map(keys::index)
@@ -123,7 +123,7 @@ fn notes(ending: Ending, timeline: Timeline, has_threads: bool) -> Vec<Note> {
     notes.into_iter().filter(|note| note.0).map(|(_, kind, text)| Note::new(kind, text)).collect()
 }
 
-/// How often each text was marked.
+/// How many markers there were, in all and by text.
 #[derive(Default)]
 struct Markers {
     all: Count,

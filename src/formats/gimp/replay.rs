@@ -1,7 +1,8 @@
 //! Undoes the delta encoding of threads.
 //!
-//! A thread that a sample leaves out is unchanged in a raw log, but has ended in an expanded one,
-//! and nothing marks a log as either. So both readings are counted until the log's end decides.
+//! A thread that a sample leaves out is unchanged in a raw log, but has ended in an expanded one.
+//! No header says which form a log has, so both readings are counted until the end of the log
+//! decides.
 
 use std::ops::{AddAssign, Sub};
 
@@ -10,9 +11,9 @@ use super::xml::damaged;
 use crate::input::Problem;
 use crate::model::Map;
 
-/// Threads that the log has not declared ended. GIMP records 256 at most.
+/// The limit on threads that the log has not declared ended. GIMP records 256 at most.
 const MOST_THREADS: usize = 20_000;
-/// GIMP records 254 at most.
+/// The limit on frames in a stack. GIMP records 254 at most.
 const MOST_FRAMES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl AddAssign for Weights {
 pub struct Stint {
     pub name: String,
     pub running: bool,
-    /// Where in the input the state's digit stands.
+    /// The offset in the input of the `running` attribute's digit.
     pub offset: u64,
     /// Innermost first.
     pub stack: Vec<Address>,
@@ -95,7 +96,7 @@ pub struct Replay<V> {
     variables: usize,
 }
 
-/// What the samples of a log come to.
+/// A summary of all the samples of a log.
 #[derive(Clone, Copy)]
 pub struct Timeline {
     pub form: Form,

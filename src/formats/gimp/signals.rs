@@ -9,9 +9,9 @@ use crate::model::{BASE, HEAD, Key, Note, Text, text};
 
 /// Timings of one task on one machine differ by about this much.
 const LEAST_CHANGE: f64 = 0.2;
-/// A count of n samples varies by about √n. Many rows are tried, so it takes this many deviations.
+/// A count of n samples varies by about √n. Many rows are tested, so a change must be this many deviations.
 const DEVIATIONS: f64 = 3.0;
-/// The total is a single trial.
+/// The total is only one test, so it needs fewer deviations.
 const TOTAL_DEVIATIONS: f64 = 2.0;
 /// A change must also be this share of all running time.
 const LEAST_SHARE: f64 = 0.02;
@@ -49,24 +49,25 @@ impl Noise {
         Floor { absolute: floor.absolute.max(LEAST_SHARE * self.running_time), ..floor }
     }
 
-    /// For counts that are scaled to the larger number of samples.
+    /// The floor for counts that have been scaled to the larger number of samples.
     pub fn count_floor(&self, key: &Key, counts: [f64; 2]) -> Floor {
         let most = self.samples[BASE].max(self.samples[HEAD]);
-        sampling_floor(key, counts, self.samples.map(|own| most / own))
+        sampling_floor(key, counts, self.samples.map(|samples| most / samples))
     }
 
     fn periods(&self) -> [f64; 2] {
         [BASE, HEAD].map(|side| self.durations[side] / self.samples[side])
     }
 
-    /// A longer recording may hold more of the same work, or only more idle time. Neither moves
-    /// both the time and the time per second recorded.
+    /// Whether a change holds up once the recordings' lengths are allowed for. A longer recording
+    /// may hold more of the same work, or only more idle time, but neither moves both the time and
+    /// the time per second.
     pub fn outlasts_length(&self, key: &Key, times: [f64; 2]) -> bool {
         let per_second =
             |values: [f64; 2]| [BASE, HEAD].map(|side| values[side] / self.durations[side]);
         let rates = per_second(times);
         let noise = sampling_floor(key, rates, per_second(self.periods()));
-        // This only confirms a change, so half the usual evidence does.
+        // This test only confirms a change that cleared its floor, so half the usual floor is enough.
         let floor = Floor { relative: noise.relative / 2.0, absolute: noise.absolute / 2.0 };
         floor.is_cleared(rates) && (rates[HEAD] > rates[BASE]) == (times[HEAD] > times[BASE])
     }
@@ -76,12 +77,13 @@ impl Noise {
 fn sampling_floor(key: &Key, values: [f64; 2], steps: [f64; 2]) -> Floor {
     let is_total = [keys::RUNNING.time, keys::RUNNING.samples].contains(&key.as_str());
     let deviations = if is_total { TOTAL_DEVIATIONS } else { DEVIATIONS };
-    // A coarse log can miss altogether what a fine one shows, so its variance is not its own.
+    // A log with few samples can miss a row altogether, so the variance uses the mean of both sides' values.
     let variance = (values[BASE] + values[HEAD]) / 2.0 * (steps[BASE] + steps[HEAD]);
     Floor { relative: LEAST_CHANGE, absolute: deviations * variance.sqrt() }
 }
 
-/// Nothing in a log stays put while the work does, so only its length and its end cast doubt.
+/// No counter in a log shows whether the work was the same. The only doubts are therefore an
+/// unfinished log, recordings of different lengths, and missing backtraces.
 pub fn evidence(comparison: &Comparison) -> Evidence {
     let is_unfinished = |note: &Note| note.text.to_string().starts_with(keys::UNFINISHED);
     let doubts = [
@@ -136,7 +138,7 @@ pub fn signals(comparison: &Comparison) -> Vec<Signal> {
             .map(|([name, _], signal)| signal.named(name, text!("time in ", Text::code(name)))),
     );
     for ([library, symbol], signal) in rows(keys::FUNCTION_EXCLUSIVE) {
-        // Installing debug symbols moves time from no function to named ones.
+        // Installing debug symbols moves time from "(no symbol)" to named functions, which is no real change.
         let unnamed = keys::fill(keys::FUNCTION_EXCLUSIVE.time, [library, keys::NO_SYMBOL]);
         let [base, head] = comparison.counts(unnamed.as_str()).map(|time| time.unwrap_or(0) as f64);
         if symbol != keys::NO_SYMBOL && (base - head) / signal.change() < 0.5 {

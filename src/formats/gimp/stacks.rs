@@ -12,7 +12,7 @@ use crate::model::Map;
 /// How many words of distinct stacks are added up in memory before they move to the spool.
 const MOST_WORDS: usize = 1 << 17;
 
-/// One thread's stack and state, and how long it had them. The same may come more than once.
+/// One thread's stack and state, and how long it had them. The same stack may be visited more than once.
 pub struct Stack<'a> {
     pub thread: usize,
     pub running: bool,
@@ -22,7 +22,7 @@ pub struct Stack<'a> {
 }
 
 pub struct Stacks {
-    /// By the thread, its state, and then the frames.
+    /// The stacks still in memory. A key is the thread, its state, and then the frames.
     recent: Map<Box<[u64]>, Weights>,
     words: usize,
     spool: BufWriter<SpooledTempFile>,

@@ -70,7 +70,7 @@ impl Rules for GimpStudy<'_> {
                     noise.time_floor(key, values)
                 }
                 _ if align::counts_samples(key) => noise.count_floor(key, values),
-                // Five points, for a share.
+                // A share must move by five percentage points.
                 _ if key.as_str().ends_with("_millionths") => {
                     Floor { relative: 0.25, absolute: 5e4 }
                 }

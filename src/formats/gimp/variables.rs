@@ -7,12 +7,12 @@ use crate::document::{Figure, Unit};
 use crate::input::Problem;
 use crate::model::{Count, Key, Map, NameTable};
 
-/// GIMP has 29.
+/// GIMP has 29 variables.
 const MOST_VARIABLES: usize = 1000;
 
-/// What the counters of one variable say of it. They are sums over logs.
+/// The statistics kept for each variable. With several logs, each counter is a sum over the logs.
 pub const STATISTICS: [&str; 4] = ["min", "mean", "max", "last"];
-/// How many logs those are sums over.
+/// The number of logs that a variable's statistics are summed over.
 pub const LOGS: &str = "gimp.var[*].logs";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,9 +23,9 @@ pub enum Kind {
     Duration,
     /// A boolean's mean is the share of samples in which it is true.
     Fraction,
-    /// `a/b`.
+    /// Written `a/b`.
     Quotient,
-    /// `a:b`, as the share of `a`, which is defined when there are hits and no misses.
+    /// Written `a:b`, and read as `a / (a + b)`, which is defined even with hits and no misses.
     Odds,
 }
 
@@ -42,7 +42,7 @@ impl Kind {
         })
     }
 
-    /// The ending of a statistic's key, and the count that stands for 1.
+    /// The suffix of a statistic's key, and the count that stands for a value of 1.
     fn scale(self, statistic: &str) -> (&'static str, f64) {
         match (self, statistic) {
             (Self::Duration, _) => ("_ns", 1e9),
@@ -51,7 +51,7 @@ impl Kind {
         }
     }
 
-    /// `name` is already an index.
+    /// `name` must already have been through [`keys::index`].
     pub fn key(self, name: &str, statistic: &str) -> Key {
         Key::new(&format!("gimp.var[{name}].{statistic}{}", self.scale(statistic).0))
     }
@@ -133,7 +133,7 @@ impl Variables {
                 let [name, text] = [name, text].map(Problem::quote);
                 return Err(damaged(value.line, format!("{text} is no value for {name}")));
             }
-            // This leaves out `0/0`, and all else that no count could hold.
+            // This leaves out `0/0`, and any other value that a count cannot hold.
             *current =
                 number.filter(|&number| (0.0..9e18).contains(&(number * kind.scale("mean").1)));
         }

@@ -10,9 +10,9 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::input::Problem;
 
-/// One tag, or the text of one element.
+/// The limit on one tag, or on the text of one element.
 const MOST_BYTES: usize = 1 << 20;
-/// GIMP nests six deep.
+/// GIMP nests elements six deep.
 const MOST_DEPTH: usize = 32;
 
 /// Why reading cannot go on.
@@ -28,7 +28,7 @@ impl From<Problem> for Stop {
     }
 }
 
-/// A problem that GIMP cannot have written.
+/// A problem with something that GIMP cannot have written.
 pub fn damaged(line: u64, what: impl std::fmt::Display) -> Problem {
     Problem::at(line, format!("{what}; mend the log or record it again"))
 }
@@ -40,7 +40,8 @@ enum Token {
     End,
 }
 
-/// After [`Xml::enter`], read the element with `enter` until it is false, `text` or `skip`.
+/// Once [`Xml::enter`] has entered an element, finish it in one of three ways: call `enter` until
+/// it returns false, call `text`, or call `skip`.
 pub struct Xml<'a> {
     reader: quick_xml::Reader<Feed<'a>>,
     buffer: Vec<u8>,
@@ -54,13 +55,13 @@ pub struct Xml<'a> {
 /// The last start tag.
 #[derive(Default)]
 struct Tag {
-    /// What lies between the angle brackets, and where in the input.
+    /// The text between the angle brackets, which starts at `offset` in the input.
     content: String,
     offset: u64,
     name_length: usize,
-    /// No text has followed it yet.
+    /// Whether no text has followed the tag yet.
     is_bare: bool,
-    /// The places in `content` of each name and value.
+    /// The ranges in `content` of each attribute's name and value.
     attributes: Vec<[Range<usize>; 2]>,
 }
 
@@ -129,7 +130,7 @@ impl<'a> Xml<'a> {
     /// An attribute of the element last entered, as written, and its offset in the input.
     pub fn raw_attribute(&self, name: &str) -> Option<(&str, u64)> {
         let Tag { content, offset, attributes, .. } = &self.tag;
-        let [_, value] = attributes.iter().find(|[own, _]| content[own.clone()] == *name)?;
+        let [_, value] = attributes.iter().find(|[key, _]| content[key.clone()] == *name)?;
         Some((&content[value.clone()], offset + value.start as u64))
     }
 
@@ -196,7 +197,8 @@ impl<'a> Xml<'a> {
         if self.reader.get_ref().taken > MOST_BYTES {
             return too_long(self.line).into();
         }
-        // A lost quote also leaves a tag open to the end, but that tag has swallowed others.
+        // A missing quote also leaves a tag open to the end of the file. Unlike a tag that was cut
+        // off, such a tag contains further `<`.
         let is_last = self.reader.get_mut().fill_buf().is_ok_and(<[u8]>::is_empty)
             && !self.buffer.iter().skip(1).any(|&byte| byte == b'<');
         match error {
@@ -246,8 +248,10 @@ impl Tag {
             at..at + part.len()
         };
         for attribute in start.attributes() {
-            let attribute =
-                attribute.ok().filter(|own| is_name(own.key.0)).ok_or_else(malformed)?;
+            let attribute = attribute
+                .ok()
+                .filter(|attribute| is_name(attribute.key.0))
+                .ok_or_else(malformed)?;
             resolve(&attribute.value)?;
             self.attributes.push([place(attribute.key.0), place(&attribute.value)]);
         }
@@ -255,7 +259,7 @@ impl Tag {
     }
 }
 
-/// A damaged name, such as one with a no-break space, would pass for an unknown one and be skipped.
+/// Names are checked because a damaged one, as with a no-break space, would pass for unknown and be skipped.
 fn is_name(name: &str) -> bool {
     // GIMP makes a tag of each of its environment variables, so this is looser than XML.
     !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || matches!(c, '=' | '"'))
@@ -279,11 +283,11 @@ fn lines_in<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> u64 {
 /// Counts lines, and keeps one token from filling memory.
 struct Feed<'a> {
     content: BufReader<&'a mut dyn Read>,
-    /// Ends with a tag, so it splits no character.
+    /// The buffered input. It ends at the end of a tag, so it never splits a character.
     block: Vec<u8>,
     at: usize,
     line: u64,
-    /// Bytes of the current token.
+    /// How many bytes of the current token have been read.
     taken: usize,
 }
 
@@ -293,7 +297,8 @@ impl Feed<'_> {
         self.at = 0;
         self.content.by_ref().take(64 << 10).read_to_end(&mut self.block)?;
         self.content.by_ref().take(2 * MOST_BYTES as u64).read_until(b'>', &mut self.block)?;
-        // GIMP copies names and messages unchecked. One `?` a byte keeps every offset true.
+        // GIMP copies names and messages without checking their UTF-8. One `?` for each bad byte
+        // keeps offsets true.
         let mut checked = 0;
         while let Err(error) = str::from_utf8(&self.block[checked..]) {
             checked += error.valid_up_to();
