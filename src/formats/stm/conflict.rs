@@ -28,7 +28,7 @@ const KINDS: [(&str, &str); 5] = [
 pub struct Conflict {
     /// A position in [`KINDS`].
     pub kind: usize,
-    /// As they stand in keys. Only C7 has a second.
+    /// The markers as they are written in keys. Only a C7 conflict has a second marker.
     pub markers: [String; 2],
 }
 
@@ -55,7 +55,7 @@ impl Conflict {
         })
     }
 
-    /// ``write-read conflict at `File …` ``.
+    /// A phrase such as ``write-read conflict at `File …` ``.
     pub fn describe(&self) -> Text {
         text!(KINDS[self.kind].1, " at ", self.places())
     }
@@ -72,9 +72,9 @@ impl Conflict {
     }
 }
 
-/// Markers are cut by byte, so they need not be UTF-8. Different bytes give different text.
+/// stmgc cuts markers at any byte, so they need not be UTF-8. Different bytes always give different text.
 fn marker_text(bytes: &[u8]) -> String {
-    // A program with no formatter of its own logs one machine word.
+    // A program that installs no marker formatter logs one machine word.
     if let Ok(word) = bytes.try_into()
         && bytes.contains(&0)
     {

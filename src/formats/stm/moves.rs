@@ -6,17 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::conflict::Conflict;
 use crate::model::{BASE, HEAD};
 
-/// Past this many pairs in one function, no common shift is looked for.
+/// No common shift is looked for in a function with more than this many pairs of base and head conflicts.
 const MOST_CANDIDATES: usize = 10_000;
 
 /// The parts of `File "PATH", line N, in NAME (#OFFSET)`.
 #[derive(Clone, Copy)]
 struct Place<'a> {
     path: &'a str,
-    /// The whole marker, if it has another form.
+    /// The function's name, or the whole marker if the marker has another form.
     function: &'a str,
     line: i64,
-    /// Into the function's bytecode, so an edit elsewhere in the file leaves it alone.
+    /// The offset into the function's bytecode, which an edit elsewhere in the file leaves alone.
     offset: Option<u32>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Each conflict of the base that the head has too, with what the head calls it.
+/// Maps each conflict of the base that the head also has to its counterpart in the head.
 pub fn pair(sides: &[BTreeSet<Conflict>; 2]) -> BTreeMap<&Conflict, &Conflict> {
     let sites = sides.each_ref().map(|side| side.iter().map(Site::of).collect::<Vec<_>>());
     let paths: [BTreeSet<&str>; 2] =
@@ -64,7 +64,8 @@ pub fn pair(sides: &[BTreeSet<Conflict>; 2]) -> BTreeMap<&Conflict, &Conflict> {
     let mut functions: BTreeMap<_, [Vec<&Site>; 2]> = BTreeMap::new();
     for side in [BASE, HEAD] {
         for site in &sites[side] {
-            // Two checkouts of one program differ in their folders.
+            // Two checkouts have different folders, so a path that the other side lacks is matched
+            // by file name.
             let files = site.paths.map(|path| match paths[1 - side].contains(path) {
                 true => (Some(path), ""),
                 false => (None, path.rsplit('/').next().unwrap_or(path)),
@@ -74,24 +75,24 @@ pub fn pair(sides: &[BTreeSet<Conflict>; 2]) -> BTreeMap<&Conflict, &Conflict> {
         }
     }
     let mut pairs = BTreeMap::new();
-    for mut left in functions.into_values() {
-        left.iter_mut().for_each(|sites| sites.sort_by_key(|site| (site.lines, site.offsets)));
-        let shift = common_shift(&left);
+    for mut unpaired in functions.into_values() {
+        unpaired.iter_mut().for_each(|sites| sites.sort_by_key(|site| (site.lines, site.offsets)));
+        let shift = common_shift(&unpaired);
         let shifted = |side, site: &Site| match side {
             BASE => [site.lines[0] + shift[0], site.lines[1] + shift[1]],
             _ => site.lines,
         };
-        let mut found = take_pairs(&mut left, |side, site| (shifted(side, site), site.offsets));
-        found.extend(take_pairs(&mut left, |_, site| (site.lines, site.offsets)));
-        found.extend(take_pairs(&mut left, shifted));
-        found.extend(take_pairs(&mut left, |_, site| site.offsets));
-        found.extend(take_pairs(&mut left, |_, _| ()));
+        let mut found = take_pairs(&mut unpaired, |side, site| (shifted(side, site), site.offsets));
+        found.extend(take_pairs(&mut unpaired, |_, site| (site.lines, site.offsets)));
+        found.extend(take_pairs(&mut unpaired, shifted));
+        found.extend(take_pairs(&mut unpaired, |_, site| site.offsets));
+        found.extend(take_pairs(&mut unpaired, |_, _| ()));
         pairs.extend(found);
     }
     pairs
 }
 
-/// The change of line numbers that most conflicts of one function agree on; the least, in a tie.
+/// The shift in line numbers that most conflicts of one function agree on. In a tie, the smallest wins.
 fn common_shift([base, head]: &[Vec<&Site>; 2]) -> [i64; 2] {
     if base.len() * head.len() > MOST_CANDIDATES {
         return [0; 2];
@@ -109,20 +110,20 @@ fn common_shift([base, head]: &[Vec<&Site>; 2]) -> [i64; 2] {
     votes.into_iter().max_by_key(rank).map_or([0; 2], |(shift, _)| shift)
 }
 
-/// Pairs, in source order, the sites that look alike, wherever both sides have equally many.
+/// Removes and pairs, in source order, the sites with the same `look`, wherever both sides have equally many.
 fn take_pairs<'a, Look: Ord>(
-    left: &mut [Vec<&Site<'a>>; 2],
+    unpaired: &mut [Vec<&Site<'a>>; 2],
     look: impl Fn(usize, &Site) -> Look,
 ) -> Vec<(&'a Conflict, &'a Conflict)> {
     let mut alike: BTreeMap<Look, [Vec<&Conflict>; 2]> = BTreeMap::new();
     for side in [BASE, HEAD] {
-        for site in &left[side] {
+        for site in &unpaired[side] {
             alike.entry(look(side, site)).or_default()[side].push(site.conflict);
         }
     }
     alike.retain(|_, [base, head]| base.len() == head.len());
     for side in [BASE, HEAD] {
-        left[side].retain(|site| !alike.contains_key(&look(side, site)));
+        unpaired[side].retain(|site| !alike.contains_key(&look(side, site)));
     }
     alike.into_values().flat_map(|[base, head]| base.into_iter().zip(head)).collect()
 }
@@ -132,7 +133,8 @@ mod tests {
     use super::*;
     use crate::formats::stm::record::Cause;
 
-    /// Takes and gives `PATH:LINE` or `PATH:LINE#OFFSET`, all in one function.
+    /// Each base conflict's partner, or `-`. All are in one function, written `PATH:LINE` or
+    /// `PATH:LINE#OFFSET`.
     fn paired(base: &[&str], head: &[&str]) -> String {
         let conflict = |short: &&str| {
             let (path, place) = short.split_once(':').unwrap();

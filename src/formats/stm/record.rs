@@ -209,7 +209,7 @@ struct Decoder {
 
 impl Decoder {
     /// Takes one record off `bytes`, if they hold all of it.
-    // A call would pass each record through memory, which costs more than decoding it.
+    // Without inlining, each record would pass through memory, which costs more than decoding it.
     #[inline(always)]
     fn next<'a>(&mut self, bytes: &mut &'a [u8]) -> Result<Option<Record<'a>>, Problem> {
         let Self { version, offset, latest } = *self;

@@ -24,7 +24,7 @@ const CONFLICT_COLUMNS: [(&str, &str); 4] = [
 ];
 
 pub fn title_of(key: &Key) -> &'static str {
-    let is_in = |labels: &Labels| labels.iter().any(|(own, _)| *own == key.as_str());
+    let is_in = |labels: &Labels| labels.iter().any(|(labelled, _)| *labelled == key.as_str());
     match key.as_str().split_once('[') {
         Some((PAUSE, _)) => TIME,
         Some((EVENT, _)) => EVENTS,
@@ -105,7 +105,8 @@ fn conflict_table(
 }
 
 fn conflict_label(row: &Row) -> Text {
-    Conflict::of(&row.key).map_or_else(|| key_label(row), |(own, _)| own.describe().capitalized())
+    Conflict::of(&row.key)
+        .map_or_else(|| key_label(row), |(conflict, _)| conflict.describe().capitalized())
 }
 
 /// Another figure of the conflict whose lost time is in `row`.
@@ -119,7 +120,7 @@ fn field_cell(comparison: &Comparison, row: &Row, name: &str) -> Cell {
     let figures =
         field(comparison, row, name).map(|count| Some(Figure::Whole(count? as i128, unit)));
     if !comparison.is_pair() {
-        return figures[HEAD].map_or(Cell::Missing, |own| Cell::Value(own, Precision::Exact));
+        return figures[HEAD].map_or(Cell::Missing, |figure| Cell::Value(figure, Precision::Exact));
     }
     let [base, head] = figures.map(|figure| figure.map_or("n/a".to_owned(), Figure::exact));
     Cell::Text(format!("{base} → {head}").into())

@@ -13,7 +13,7 @@ const REAL_TIME_CHANGE: f64 = 0.15;
 const CHANGE: f64 = 0.3;
 /// A conflict that is rarer than this can owe all its time to one long transaction.
 const FEW_OCCURRENCES: f64 = 5.0;
-/// Where transactions are cut depends on timing, so equal work commits only about equally often.
+/// Timing decides where transactions are cut, so the same work gives only roughly the same number of commits.
 const COMMITS_FLOOR: Floor = Floor { relative: 0.2, absolute: 50.0 };
 /// A conflict says where to look, so it ranks above the totals that it moves.
 const CONFLICT_WEIGHT: f64 = 4.0;
@@ -84,7 +84,7 @@ pub fn signals(comparison: &Comparison) -> Vec<Signal> {
         .filter_map(|(group, subject, keys)| Some(lower_is_better(keys)?.named(group, subject)))
         .collect();
 
-    // In ranking, an abort is worth the time that one takes.
+    // In ranking, an abort weighs as much as the average time lost to one.
     let weight = larger(comparison.counts(ABORTED)) / larger(comparison.counts(ABORTS)).max(1.0);
     let aborts = lower_is_better(&[ABORTS]).map(|signal| signal.named("Aborts", "aborts"));
     signals.extend(aborts.map(|signal| Signal { weight: weight.max(1.0), ..signal }));

@@ -71,7 +71,7 @@ fn follow_moves(keys: &mut [Vec<Key>; 2]) -> BTreeMap<Conflict, Conflict> {
         let (mut old, field) = Conflict::of(key)?;
         match pairs.get(&old) {
             Some(new) => Some(new.key(field)),
-            // It vanished, and another conflict moved to its place.
+            // This conflict vanished and another moved to its line, so it needs a name of its own.
             None if sides[HEAD].contains(&old) => {
                 old.markers[0].push_str(" (in the base)");
                 Some(old.key(field))
@@ -83,7 +83,8 @@ fn follow_moves(keys: &mut [Vec<Key>; 2]) -> BTreeMap<Conflict, Conflict> {
     moved.map(|(old, new)| (new.clone(), old.clone())).collect()
 }
 
-/// Made from counters, so that a folder of a thousand forks does not get a thousand notes.
+/// Notes on cut-off logs and partial transactions. They are made from counters, so that a folder of
+/// a thousand forks does not get a thousand notes.
 fn loose_ends(comparison: &Comparison, side: usize) -> Vec<Note> {
     let count = |key| comparison.counts(key)[side].filter(|&count| count > 0);
     let cut = count(CUT_RECORDS).map(|logs| {

@@ -6,7 +6,7 @@ use super::record::{Cause, Event, Gc, Version, Wait};
 use crate::input::{Problem, limits};
 use crate::model::{Count, Key, Map};
 
-/// Leaves room for the keys that every log has.
+/// This limit leaves room for the keys that every log has.
 const MOST_CONFLICTS: usize = (limits::DISTINCT_KEYS - 100) / conflict::FIELDS.len();
 
 /// Times are in nanoseconds.

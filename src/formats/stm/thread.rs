@@ -14,7 +14,7 @@ pub struct Thread {
     since: u64,
     activity: Activity,
     transaction: Option<Transaction>,
-    /// Whether a start, commit or abort has shown where the thread stands.
+    /// Whether a start, commit or abort has been seen, so that we know if the thread is in a transaction.
     is_placed: bool,
     /// By [`Gc`].
     collecting_since: [Option<u64>; 2],
@@ -31,16 +31,16 @@ enum Activity {
 
 #[derive(Default)]
 struct Transaction {
-    /// The log holds no start for it.
+    /// Whether the log lacks the transaction's start.
     is_partial: bool,
     running: Count,
     /// By [`Wait`].
     paused: [Count; Wait::KINDS],
-    /// C7: its own conflict, until a wait or the other thread's abort settles it.
+    /// C7: a conflict that this transaction met, until a wait or the other thread's abort settles it.
     pending: Option<Pending>,
-    /// The conflict that will abort it.
+    /// The conflict that will abort the transaction.
     doomed_by: Option<ConflictId>,
-    /// C8: where it first asked to become inevitable.
+    /// C8: where the transaction first asked to become inevitable.
     inevitable: Option<(Cause, Box<[u8]>)>,
     has_collected: bool,
     has_waited_for_inevitable: bool,
@@ -57,7 +57,8 @@ pub enum Outcome {
     Nothing,
     /// C7: the thread won this conflict, and the other thread must abort.
     Won(Pending),
-    /// C8: a commit as the numbering of June 2015 logs it, whose minor collection reads as a wait.
+    /// C8: a commit that seems to use the event numbers of June 2015, in which a minor collection
+    /// reads as a wait.
     OlderCommit,
 }
 
@@ -104,7 +105,11 @@ impl Thread {
                     tally.committed += transaction.running;
                 }
                 tally.begun_earlier += u64::from(transaction.is_partial);
-                tally.paused.iter_mut().zip(transaction.paused).for_each(|(sum, own)| *sum += own);
+                tally
+                    .paused
+                    .iter_mut()
+                    .zip(transaction.paused)
+                    .for_each(|(sum, paused)| *sum += paused);
                 self.transaction = None;
                 (self.activity, self.is_placed) = (Activity::Running, true);
                 return Ok(outcome);
@@ -116,7 +121,7 @@ impl Thread {
                     transaction.meet(version, cause, record, tally)?;
                 }
             }
-            // This record names no other thread: the conflict before it does.
+            // This record does not name the other thread, so that is taken from the conflict before it.
             Event::AbortingOther => {
                 let pending = self.transaction.as_mut().and_then(|open| open.pending.take());
                 return Ok(pending.map_or(Outcome::Nothing, Outcome::Won));
@@ -235,11 +240,11 @@ impl Transaction {
         Ok(())
     }
 
-    /// `elapsed` is how long the `activity` that the abort ends has lasted.
+    /// `elapsed` is how long the thread had been in `activity` when it aborted.
     fn abort(&self, version: Version, activity: Activity, elapsed: Count, tally: &mut Tally) {
         tally.aborts += 1;
         tally.aborted += self.running;
-        let Some(conflict) = self.pending.map(|own| own.conflict).or(self.doomed_by) else {
+        let Some(conflict) = self.pending.map(|pending| pending.conflict).or(self.doomed_by) else {
             tally.unexplained_aborts += 1;
             return;
         };
@@ -254,7 +259,8 @@ impl Transaction {
         }
     }
 
-    /// What no C8 commit does, though one in an earlier numbering seems to.
+    /// Why this commit is impossible in C8, if it is. Logs with earlier event numbers seem to have
+    /// such commits.
     fn flaw_in_commit(&self, activity: Activity) -> Option<&'static str> {
         if self.doomed_by.is_some() {
             Some("commits after a conflict that aborts it")
