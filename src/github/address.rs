@@ -59,7 +59,7 @@ impl Api {
         self.on_server(&format!("{}/{path}", self.prefix()))
     }
 
-    /// GitHub Enterprise Server has it beside `/api/v3`, not below.
+    /// GitHub Enterprise Server has GraphQL at `/api/graphql`, not below `/api/v3`.
     pub(super) fn graphql(&self) -> Address {
         self.on_server(&format!("{}/graphql", self.prefix().trim_end_matches("/v3")))
     }

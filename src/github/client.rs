@@ -17,16 +17,16 @@ use super::{Api, Token};
 pub(super) const RETRIES: u32 = 3;
 const MOST_REDIRECTS: usize = 5;
 const MOST_PAGES: usize = 200;
-/// A page of a hundred comments of 256 KiB each, with room for JSON's escapes.
+/// Enough for a page of a hundred comments of 256 KiB each, with room for JSON's escapes.
 const MOST_REPLY_BYTES: u64 = 64 << 20;
-/// What GitHub asks for when a rate limit names no time.
+/// The wait that GitHub asks for when a rate limit names no time.
 const UNSTATED_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
 pub struct Patience {
-    /// For one request.
+    /// The time allowed for one request.
     pub timeout: Duration,
-    /// For all rate limits together.
+    /// The time allowed for waiting out all rate limits together.
     pub max_wait: Duration,
 }
 
@@ -49,12 +49,13 @@ pub struct Client {
 type Reply = Response<Vec<u8>>;
 
 impl Client {
-    /// `tell` is told of long waits.
+    /// `tell` is called with a message before each wait for a rate limit.
     pub fn new(api: Api, token: Token, patience: Patience, tell: fn(&str)) -> Self {
         let mut config = Agent::config_builder()
             .user_agent(concat!("pystats-diff/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
-            // An enterprise server or a company's proxy has a private certificate authority.
+            // An enterprise server or a company's proxy may use a private certificate authority, so
+            // the system's certificates are trusted.
             .tls_config(
                 TlsConfig::builder()
                     .root_certs(RootCerts::PlatformVerifier)
@@ -63,12 +64,12 @@ impl Client {
             )
             .timeout_global(Some(patience.timeout))
             .timeout_connect(Some(patience.timeout / 2))
-            // ureq would drop the token or the body, even on the same server.
+            // We follow redirects ourselves: ureq would drop the token or the body, even on the same server.
             .max_redirects(0)
-            // On a connection that went stale, an unsent request looks like a lost reply.
+            // Connections are not reused, because on a stale one an unsent request looks like a lost reply.
             .max_idle_connections(0);
         if api.is_loopback() {
-            // A proxy could read the token, and has another loopback.
+            // A proxy could read the unencrypted token, and would connect to its own loopback, not ours.
             config = config.proxy(None);
         }
         Self { api, token, agent: config.build().into(), patience, waited: Cell::default(), tell }
@@ -78,7 +79,7 @@ impl Client {
         parse(&self.request(&Method::GET, &self.api.rest(path), None, Resend::Harmless)?)
     }
 
-    /// The reply is `null` if it is not JSON: the status alone says that the work was done.
+    /// Returns `null` if the reply is not JSON, because the status alone says that the work was done.
     pub(super) fn send(
         &self,
         method: &Method,
@@ -109,7 +110,7 @@ impl Client {
         Err(Failure::Unusable(format!("the list goes on past {MOST_PAGES} pages")))
     }
 
-    /// With the default timeout: one second, then two, then four.
+    /// Waits before a retry. With the default timeout, that is one second, then two, then four.
     pub(super) fn pause(&self, retry: u32) {
         thread::sleep(self.patience.timeout / 30 * (1 << retry));
     }
@@ -151,7 +152,7 @@ impl Client {
         Ok(())
     }
 
-    /// A renamed repository answers with a redirect.
+    /// Sends a request and follows its redirects, which a renamed repository answers with.
     fn redirected(
         &self,
         method: &Method,

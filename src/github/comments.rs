@@ -15,8 +15,8 @@ use super::{Client, Target};
 /// The author of what a workflow's own token posts.
 const ACTIONS_LOGIN: &str = "github-actions[bot]";
 
-/// The hidden first line of a comment. Only there does it count, so no text from input and no
-/// quotation of a comment can pass for it.
+/// The hidden first line that identifies our comment. It counts only on the first line, so neither
+/// text from input nor a quotation of the comment can pass for it.
 pub struct Marker(String);
 
 impl Marker {
@@ -27,7 +27,7 @@ impl Marker {
         })
     }
 
-    /// What it adds to a comment.
+    /// How many bytes the marker adds to a comment.
     pub fn bytes(&self) -> usize {
         self.0.len() + 1
     }
@@ -66,7 +66,7 @@ struct Comment {
 }
 
 impl Comment {
-    /// An edit in the browser changes line ends and trims the text.
+    /// The lines for comparing, since an edit in the browser changes line ends and trims the text.
     fn lines(&self) -> std::str::Lines<'_> {
         self.body.as_deref().unwrap_or_default().trim_end().lines()
     }
@@ -114,7 +114,7 @@ impl<'a> Thread<'a> {
             let path = format!("repos/{}/issues/comments/{}", self.target.repository, comment.id);
             match self.write(&Method::PATCH, &path, draft, Resend::Harmless) {
                 Ok(_) => return Ok(Posted::Updated(link)),
-                // Someone has just deleted it.
+                // Someone has just deleted the comment.
                 Err(failure) if failure.is_refusal(404) => {}
                 Err(failure) => return Err(self.cannot("update the comment on", failure)),
             }
@@ -125,8 +125,9 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// GitHub may have stored a comment whose reply was lost, so it is looked for before any
-    /// second try. After a timeout it could appear at any time, so there is none.
+    /// GitHub may have stored the comment even if its reply was lost, so we look for the comment
+    /// before trying again. After a timeout the comment could still appear at any time, so there is
+    /// no second try.
     fn create(&self, draft: &Draft) -> Result<String> {
         let mut is_first_try = true;
         loop {
@@ -161,7 +162,9 @@ impl<'a> Thread<'a> {
         Ok(None)
     }
 
-    /// Anyone can copy the marker, and a token that may write can edit their comment.
+    /// Finds the comment that has the marker and that this token's account wrote. The author
+    /// matters because anyone can copy the marker, and a token with write access could edit their
+    /// comment.
     fn own_comment(&self, draft: &Draft) -> Result<Option<Comment>, Failure> {
         let path = format!("{}?per_page=100", self.path());
         let marked = self.client.list(&path, |comment| draft.has_marker_of(comment))?;
@@ -179,7 +182,7 @@ impl<'a> Thread<'a> {
 
     fn ask_login(&self) -> Result<String, Failure> {
         match self.client.get::<User>("user") {
-            // An app is no user, and a workflow's token is an app's. Only GraphQL names it.
+            // `/user` refuses an app's token, such as a workflow's. Only GraphQL gives an app's login.
             Err(failure) if failure.is_refusal(403) => {}
             user => return Ok(user?.login),
         }

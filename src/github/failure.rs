@@ -9,7 +9,7 @@ use ureq::http::{Response, StatusCode};
 
 use super::Token;
 
-/// Every string here has been through [`Token::quote`].
+/// Any text from the server has been through [`Token::quote`], so a failure is safe to print.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Failure {
     /// GitHub did nothing, and would answer the same again.
@@ -18,13 +18,13 @@ pub(super) enum Failure {
     /// GitHub did nothing. It may have said how long to wait.
     #[error("GitHub's rate limit was reached")]
     Throttled(Option<Duration>),
-    /// The request never left.
+    /// The request was never sent.
     #[error("cannot connect to {server} ({why}); check the network and GITHUB_API_URL")]
     Unsent { server: String, why: String },
-    /// The request is over, and may have been carried out.
+    /// The request has ended without a usable reply, and may have been carried out.
     #[error("{0}")]
     Lost(String),
-    /// The request may yet be carried out.
+    /// The request may still be carried out later.
     #[error("GitHub did not answer within --timeout")]
     TimedOut,
     #[error("{0}")]
@@ -75,7 +75,7 @@ impl Failure {
     }
 }
 
-/// GitHub's `message`, and those of its `errors`.
+/// The `message` of GitHub's reply, followed by the messages in its `errors`.
 fn explanation(body: &[u8]) -> Option<String> {
     let body: Value = serde_json::from_slice(body).ok()?;
     let errors = body["errors"].as_array().into_iter().flatten();

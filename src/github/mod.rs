@@ -13,7 +13,7 @@ pub use comments::{Draft, IfAbsent, Marker, Posted, Thread};
 pub use target::{Found, Repository, Target};
 pub use token::Token;
 
-/// A variable of the environment. A workflow leaves one empty when it has no value for it.
+/// An environment variable, unless it is empty. A workflow sets a variable to "" when it has no value.
 fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?;
     Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())

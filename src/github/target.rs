@@ -1,4 +1,4 @@
-//! Which pull request, from flags or from the event that started a workflow.
+//! Finds the pull request, from flags or from the event that started a workflow.
 
 use std::fmt;
 use std::str::FromStr;
@@ -45,8 +45,8 @@ pub struct Target {
 
 enum Choice {
     Number(u64),
-    /// The pull request whose code a finished workflow ran. That workflow was the fork's to
-    /// rewrite, so a number that came with its results is only a claim.
+    /// The pull request whose code a finished workflow ran. A fork can rewrite that workflow, so a
+    /// pull-request number that came with its results must be checked.
     OfRun {
         head: Head,
         claimed: Option<u64>,
@@ -77,7 +77,7 @@ impl Head {
         })
     }
 
-    /// A commit alone proves nothing: anyone can push someone else's.
+    /// Compares branches, not commits, because anyone can push someone else's commit.
     fn is_same_branch(&self, other: &Self) -> bool {
         self.repository == other.repository && self.branch == other.branch
     }
@@ -85,21 +85,22 @@ impl Head {
 
 pub enum Found {
     PullRequest(u64),
-    /// The results are of no use to any pull request now, and why.
+    /// The results no longer belong to any pull request, for the reason given.
     Outdated(String),
 }
 
 impl Target {
-    /// Flags come first. Nothing is sent yet.
+    /// Flags take precedence over the environment. No request is sent yet.
     pub fn from_environment(repository: Option<Repository>, number: Option<u64>) -> Result<Self> {
-        let own = variable("GITHUB_REPOSITORY");
-        let repository = match (repository, &own) {
+        let workflow_repository = variable("GITHUB_REPOSITORY");
+        let repository = match (repository, &workflow_repository) {
             (Some(repository), _) => repository,
-            (None, Some(own)) => own.parse().map_err(Error::msg).context("GITHUB_REPOSITORY")?,
+            (None, Some(name)) => name.parse().map_err(Error::msg).context("GITHUB_REPOSITORY")?,
             (None, None) => bail!("no repository: pass --repo OWNER/NAME"),
         };
-        // The event's numbers mean something else in another repository.
-        if own.is_some_and(|own| !own.eq_ignore_ascii_case(&repository.0)) {
+        // The event's pull-request number belongs to the workflow's repository, so it is of no use
+        // in another.
+        if workflow_repository.is_some_and(|name| !name.eq_ignore_ascii_case(&repository.0)) {
             let number = number.context("--repo is not this workflow's, so pass --pr N too")?;
             return Ok(Self { repository, choice: Choice::Number(number), is_from_outside: false });
         }
@@ -125,8 +126,9 @@ impl Target {
         let repository = &self.repository;
         let owner = head.repository.split('/').next().unwrap_or_default();
         let branch = format!("{owner}:{}", head.branch);
-        let is_from_branch =
-            |pull: &Value| Head::of_pull(pull).is_some_and(|own| own.is_same_branch(head));
+        let is_from_branch = |pull: &Value| {
+            Head::of_pull(pull).is_some_and(|proposed| proposed.is_same_branch(head))
+        };
         let pulls = match claimed {
             Some(number) => client
                 .get(&format!("repos/{repository}/pulls/{number}"))
@@ -176,7 +178,7 @@ impl Target {
     }
 }
 
-/// `null` outside a workflow.
+/// The event that started the workflow, or `null` outside a workflow.
 fn read_event() -> Result<Value> {
     let Some(path) = variable("GITHUB_EVENT_PATH") else { return Ok(Value::Null) };
     let read = || Ok::<_, Error>(serde_json::from_slice(&std::fs::read(&path)?)?);
@@ -194,7 +196,7 @@ fn number_in_ref() -> Option<u64> {
 
 fn choice_of_run(run: &Value, repository: &Value, claimed: Option<u64>) -> Result<Choice> {
     let is_own_code = run["head_repository"]["full_name"] == repository["full_name"];
-    // GitHub lists none for a fork's branch, and may list other repositories' for ours.
+    // GitHub lists no pull requests for a fork's branch. For ours, it may list those of other repositories.
     let pulls = run["pull_requests"].as_array().into_iter().flatten();
     let listed: Vec<&Value> =
         pulls.filter(|pull| pull["base"]["repo"]["id"] == repository["id"]).collect();

@@ -1,4 +1,4 @@
-//! The secret. It has no `Debug` or `Display`, so no message can hold it by accident.
+//! The token. It has no `Debug` or `Display`, so no message can hold it by accident.
 
 use anyhow::{Context, Result, ensure};
 
@@ -27,7 +27,7 @@ impl Token {
         format!("Bearer {}", self.0)
     }
 
-    /// Makes a server's words fit to print: it may have echoed the request.
+    /// Makes a server's text safe to print, since the server may have echoed the request with its token.
     pub(super) fn quote(&self, words: &str) -> String {
         words.replace(&self.0, "***").chars().take(MOST_QUOTED_CHARS).collect()
     }
