@@ -7,10 +7,8 @@ branding:
 inputs:
   base:
     description: The run without the change, as a folder of dumps, a snapshot, a JSON file or an archive
-    required: true
   head:
     description: The run with the change
-    required: true
   base-label:
     description: What the report calls the base
   head-label:
@@ -33,20 +31,49 @@ inputs:
     description: A token that may write to pull requests
     default: ${{ github.token }}
   executable:
-    description: An installed pystats-diff to use; without one, the action builds its own source with cargo
+    description: An installed pystats-diff to use; without one, the action builds its own source once and caches the result
+  install-only:
+    description: Only put pystats-diff on the PATH, for later steps to run
+    default: "false"
 
 runs:
   using: composite
   steps:
-    - name: Build pystats-diff
+    # hashFiles() cannot see the action's own folder. A build needs the system's libraries, too.
+    - name: Name the build
+      id: build
       if: inputs.executable == ''
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH" || exit
+        source=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        echo "key=pystats-diff-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$source" >> "$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/pystats-diff/bin" >> "$GITHUB_PATH"
+
+    - id: cache
+      if: inputs.executable == ''
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ runner.temp }}/pystats-diff
+        key: ${{ steps.build.outputs.key }}
+
+    - name: Build pystats-diff
+      if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         # Away from the workspace, whose rust-toolchain.toml and .cargo would apply.
         cd "$GITHUB_ACTION_PATH" || exit
         cargo install --locked --path . --root "$RUNNER_TEMP/pystats-diff"
 
+    # Saved now, since a later step may fail the job or run a pull request's code.
+    - if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/pystats-diff
+        key: ${{ steps.build.outputs.key }}
+
     - name: Compare and comment
+      if: inputs.install-only != 'true'
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
@@ -77,7 +104,6 @@ runs:
           done <<< "$2"
         }
 
-        # The runner does not enforce `required`.
         [[ -n $INPUT_BASE && -n $INPUT_HEAD ]] || refuse "The inputs base and head are required."
         args=(comment)
         option base-label "$INPUT_BASE_LABEL"

@@ -14,8 +14,9 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - name: Install pystats-diff
-        run: pipx install git+https://github.com/OWNER/pystats-diff@FULL_COMMIT_SHA
+      - uses: OWNER/pystats-diff@FULL_COMMIT_SHA
+        with:
+          install-only: true
 
       - uses: actions/checkout@v7
         with:

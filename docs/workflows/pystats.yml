@@ -21,8 +21,9 @@ jobs:
       READ_ONLY: ${{ github.event.pull_request.head.repo.full_name != github.repository }}
     steps:
       # This job holds a token that can write, so it runs only a commit that you chose.
-      - name: Install pystats-diff
-        run: cargo install --locked --git https://github.com/OWNER/pystats-diff --rev FULL_COMMIT_SHA
+      - uses: OWNER/pystats-diff@FULL_COMMIT_SHA
+        with:
+          install-only: true
 
       # The pull request merged into its base. The first parent is that base.
       - uses: actions/checkout@v7
@@ -35,8 +36,8 @@ jobs:
       - uses: actions/cache/restore@v6
         with:
           path: ~/.cache/pystats-diff
-          key: pystats-${{ github.sha }}
-          restore-keys: pystats-
+          key: cpython-builds-${{ github.sha }}
+          restore-keys: cpython-builds-
 
       - name: Build and run both sides
         run: pystats-diff run HEAD^1 HEAD --checkout head --pyperformance --cache-size 1 --save stats --view summary
@@ -45,7 +46,7 @@ jobs:
       - uses: actions/cache/save@v6
         with:
           path: ~/.cache/pystats-diff
-          key: pystats-${{ github.sha }}
+          key: cpython-builds-${{ github.sha }}
 
       - if: env.READ_ONLY == 'true'
         uses: actions/upload-artifact@v7

@@ -8,7 +8,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::status::{Outcome, tell};
 use super::{
-    bisect, comment, compare, convert, deduce, explain, gen_printer, history, record, run, shell,
+    bisect, comment, compare, completions, convert, deduce, explain, gen_printer, history, man,
+    record, run,
 };
 use crate::compare::did_you_mean;
 
@@ -32,7 +33,7 @@ Exit status: 0 done, 1 a --fail-on rule fired, 2 error.";
 
 /// Compare two sets of CPython --enable-pystats counters and say what really changed
 #[derive(Debug, Parser)]
-#[command(name = "pystats-diff", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100, help_template = HELP, mut_subcommands(|own| own.help_template(HELP)))]
+#[command(name = "pystats-diff", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100, help_template = HELP, mut_subcommands(|command| command.help_template(HELP)))]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -62,7 +63,7 @@ pub enum Command {
     /// Correct the thread states in a GIMP or PIKA performance log
     Deduce(deduce::DeduceArgs),
     /// Write completions for a shell
-    Completions(shell::CompletionsArgs),
+    Completions(completions::CompletionsArgs),
     /// Write the manual page
     #[command(
         after_help = "Examples:\n  pystats-diff man | man -l -\n  pystats-diff man > ~/.local/share/man/man1/pystats-diff.1"
@@ -73,6 +74,7 @@ pub enum Command {
 /// Runs the command line of this process. The status is 0 when done, 1 when a `--fail-on` rule
 /// fired, and 2 after an error.
 pub fn main() -> ExitCode {
+    completions::answer_shell(Cli::command);
     let cli = Cli::parse();
     let outcome = match &cli.command {
         None => check_command(&cli.compare).and_then(|()| compare::run(&cli.compare)),
@@ -85,8 +87,8 @@ pub fn main() -> ExitCode {
         Some(Command::Explain(args)) => explain::run(args),
         Some(Command::GenPrinter(args)) => gen_printer::run(args),
         Some(Command::Deduce(args)) => deduce::run(args),
-        Some(Command::Completions(args)) => shell::completions(args, Cli::command()),
-        Some(Command::Man) => shell::man(Cli::command()),
+        Some(Command::Completions(args)) => completions::run(args),
+        Some(Command::Man) => man::run(Cli::command()),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -1,6 +1,6 @@
 use crate::support::{assert_contains, stdout};
 
-/// What bash's completion function offers for the last word. With nothing, bash offers paths.
+/// What bash's completion function offers for the last word.
 #[cfg(unix)]
 fn offered_by_bash(words: &[&str]) -> String {
     const DRIVER: &str = r#"
@@ -16,6 +16,8 @@ fn offered_by_bash(words: &[&str]) -> String {
     scratch.write("work/main/dump.txt", "");
     let mut bash = std::process::Command::new("bash");
     bash.current_dir(scratch.path("work")).args(["-c", DRIVER, "bash"]).args(words);
+    let folder = std::path::Path::new(env!("CARGO_BIN_EXE_pystats-diff")).parent().unwrap();
+    bash.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
     let output = bash.output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     String::from_utf8(output.stdout).unwrap()
@@ -25,32 +27,18 @@ fn offered_by_bash(words: &[&str]) -> String {
 #[test]
 fn bash_completes_commands_flags_values_and_paths() {
     let cases: [(&[&str], &str); 8] = [
-        (&["ma"], "man main"),
-        (&["main", ""], ""),
-        (&["main", "ma"], ""),
+        (&["ma"], "man main/"),
+        (&["main", "mai"], "main/"),
+        (&["main", "main/d"], "main/dump.txt"),
         (&["main", "branch", "--vi"], "--view"),
         (&["main", "--view", "s"], "summary"),
         (&["convert", "--lab"], "--label"),
-        (&["convert", ""], ""),
+        (&["convert", "m"], "main/"),
         (&["completions", "z"], "zsh"),
     ];
     for (words, expected) in cases {
         assert_eq!(offered_by_bash(words), expected, "{words:?}");
     }
-}
-
-/// These scripts are patched as text, which a new generator could undo in silence.
-#[test]
-fn zsh_and_fish_take_a_command_or_a_path_first() {
-    let zsh = stdout(&["completions", "zsh"]);
-    assert_contains(&zsh, "local -a positions");
-    assert_contains(&zsh, "' \\\n\"${positions[@]}\" \\\n&& ret=0");
-    assert!(!zsh.contains("$line[2]") && !zsh.contains("\":: :_pystats-diff_commands\""));
-
-    let fish = stdout(&["completions", "fish"]);
-    let view = fish.lines().find(|line| line.contains(" -l view ")).unwrap();
-    assert_contains(view, "-n \"not __fish_pystats_diff_using_subcommand ");
-    assert_contains(&fish, "function __fish_pystats_diff_using_subcommand");
 }
 
 #[test]
