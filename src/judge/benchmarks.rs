@@ -7,36 +7,38 @@ use super::pattern::{Cause, Pattern};
 use super::workload::{Circumstances, Workload, status};
 use crate::model::{BASE, Effect, HEAD, Map, Text};
 
-/// A jumpy gauge is taken to have moved everywhere once it surely has in this many benchmarks.
+/// A jumpy gauge gets its lower floor once it has cleared the usual one, the same way, in this many benchmarks.
 const WIDESPREAD: usize = 2;
 /// A benchmark that got both better and worse is worse if its losses cost this many times its gains.
 pub const OUTWEIGHS: f64 = 2.0;
-/// Where runs agree with themselves, a change must be this many times their own differences.
+/// A lowered floor is at least this many times the benchmark's noise, as repeats or history show it.
 const NOISE_MARGIN: f64 = 4.0;
-/// The lowest floors, for gauges that are exact and for those that waver.
+/// The lowest relative floors, for gauges that are exact and for those that waver.
 const FINEST: f64 = 0.005;
 const FINEST_WAVERING: f64 = 0.01;
-/// A ratio of 1.02. On a branch that many people work on, smaller steps come every few days.
+/// The lowest floor that a history of several commits can give: a ratio of 1.02. On a busy branch,
+/// smaller steps come every few days.
 const FINEST_AMONG_COMMITS: f64 = 1.0 - 1.0 / 1.02;
-/// It takes this many changes in history to rule out that old code repeats more often by chance.
+/// A benchmark that wobbled uses its learnt noise only if history holds this many run-to-run changes.
+/// Fewer cannot rule out chance.
 const FEWEST_AGAINST_A_WOBBLE: usize = 3;
-/// Fewer events a process than this are not remarked on, even if they never varied.
+/// A change of fewer events per process than this is never unusual, even in a gauge that never varied.
 const LEAST_UNUSUAL: f64 = 1000.0;
-/// More growth than this, of old code alone, shows that a benchmark is not exact after all.
+/// A benchmark has wobbled if it only repeated old code and its work changed by more than this share.
 const MOST_IDLE_GROWTH: f64 = 0.0025;
 
 #[derive(Clone, Debug)]
 pub struct BenchmarkVerdict {
     pub name: String,
     pub workload: Workload,
-    /// `None` if it was not judged, and neutral if it is unchanged.
+    /// `None` if the benchmark was not judged, and neutral if it is unchanged.
     pub effect: Option<Effect>,
     pub measures: Vec<Measured>,
-    /// The program itself does other things.
+    /// The program itself runs different code, as after a change in a library that it calls.
     pub runs_other_code: bool,
-    /// It only repeated old code a little more or less often, as some benchmarks do by chance.
+    /// The benchmark only ran old code a little more or less often, as some do by chance.
     pub has_wobbled: bool,
-    /// All its work, head over base, before any scaling.
+    /// The ratio of all its work, head over base, before any scaling.
     pub growth: f64,
     pub doubts: Vec<Doubt>,
 }
@@ -46,9 +48,9 @@ pub struct BenchmarkVerdict {
 pub struct Measured {
     pub gauge: &'static Gauge,
     pub values: [f64; 2],
-    /// `None` if it is shown but not judged, and neutral if it stayed within its floor.
+    /// `None` if the gauge is shown but not judged, and neutral if it stayed within its floor.
     pub effect: Option<Effect>,
-    /// It moved further than its history explains, however small a part of the work it is.
+    /// The gauge moved further than its history explains, even if by a tiny share of the benchmark's work.
     pub is_unusual: bool,
 }
 
@@ -73,7 +75,7 @@ impl BenchmarkVerdict {
         }
     }
 
-    /// Why it has no counts on a side where it was to be run.
+    /// Why the benchmark has no counts on a side where it was to be run.
     pub fn failure(&self) -> Option<&Text> {
         let lacks_counts =
             matches!(self.workload, Workload::BaseOnly | Workload::HeadOnly | Workload::Failed);
@@ -88,14 +90,15 @@ impl BenchmarkVerdict {
         self.measures.iter().filter(|measure| measure.has_moved())
     }
 
-    /// What the measures that moved one way gained or lost, in the gauges' common currency.
+    /// The size of the changes in the measures that have `effect`, each weighted by its gauge's cost.
     pub fn cost(&self, effect: Effect) -> f64 {
-        let own = self.measures.iter().filter(|measure| measure.effect == Some(effect));
-        own.map(|measure| (measure.values[HEAD] - measure.values[BASE]).abs() * measure.gauge.cost)
+        let moved = self.measures.iter().filter(|measure| measure.effect == Some(effect));
+        moved
+            .map(|measure| (measure.values[HEAD] - measure.values[BASE]).abs() * measure.gauge.cost)
             .sum()
     }
 
-    /// What its measures come to.
+    /// The effect of all the measures together, with losses weighed against gains.
     pub fn net_effect(&self) -> Effect {
         let [worse, better] = [Effect::Worse, Effect::Better].map(|effect| self.cost(effect));
         match (worse > 0.0, better > 0.0) {
@@ -106,14 +109,14 @@ impl BenchmarkVerdict {
         }
     }
 
-    /// The larger side of its first measure, which tells how much work it does.
+    /// How much work the benchmark does per process: the larger side of its first measure.
     pub fn size(&self) -> f64 {
         self.measures
             .first()
             .map_or(1.0, |first| first.values[BASE].max(first.values[HEAD]).max(1.0))
     }
 
-    /// How much it moved for its size.
+    /// How much the benchmark moved, relative to its size.
     pub fn weight(&self) -> f64 {
         (self.cost(Effect::Worse) + self.cost(Effect::Better)) / self.size()
     }
@@ -141,15 +144,15 @@ pub fn judge(cases: &[Case], habits: &Habits) -> Vec<BenchmarkVerdict> {
     let same =
         cases.iter().zip(&workloads).filter(|(_, workload)| matches!(workload, Workload::Same));
     let readings = same.flat_map(|(case, _)| &case.evidence.readings);
-    let mut sure = Trends::default();
-    for reading in readings.filter(|own| own.clears_floor()) {
-        *sure.entry(trend(reading)).or_default() += 1;
+    let mut trends = Trends::default();
+    for reading in readings.filter(|reading| reading.clears_floor()) {
+        *trends.entry(trend(reading)).or_default() += 1;
     }
-    let verdict = |(case, workload)| verdict(case, workload, habit(case), &sure);
+    let verdict = |(case, workload)| verdict(case, workload, habit(case), &trends);
     cases.iter().zip(workloads).map(verdict).collect()
 }
 
-/// In how many benchmarks each gauge surely rose, and in how many it surely fell.
+/// For each gauge and direction, the number of benchmarks in which the gauge cleared its usual floor.
 type Trends = Map<(&'static str, bool), usize>;
 
 /// A gauge, and whether it rose.
@@ -161,7 +164,7 @@ fn verdict(
     case: &Case,
     workload: Workload,
     habit: Option<&Habit>,
-    sure: &Trends,
+    trends: &Trends,
 ) -> BenchmarkVerdict {
     let Case { name, evidence, .. } = case;
     let has_wobbled = evidence.pattern.is_some_and(|pattern| {
@@ -169,29 +172,32 @@ fn verdict(
             && relative_change([1.0, pattern.growth]) > MOST_IDLE_GROWTH
     });
     let (mut is_unstable, mut is_erratic) = (false, false);
-    let measure = |own: &Reading| {
-        let sides =
-            [own.sides[BASE], own.sides[HEAD].scaled(1.0 / workload.loops().unwrap_or(1.0))];
-        let reading = Reading { sides, ..*own };
+    let measure = |unscaled: &Reading| {
+        let sides = [
+            unscaled.sides[BASE],
+            unscaled.sides[HEAD].scaled(1.0 / workload.loops().unwrap_or(1.0)),
+        ];
+        let reading = Reading { sides, ..*unscaled };
         let is_jumpy = reading.gauge.nature == Nature::Jumpy;
-        let company = sure.get(&trend(&reading)).copied().unwrap_or(0);
+        let benchmarks_alike = trends.get(&trend(&reading)).copied().unwrap_or(0);
         let noise = habit.and_then(|habit| habit.noise(reading.gauge));
         let has_steady_loops = habit.is_some_and(|habit| !habit.has_unsteady_loops());
         let learnt = noise
-            .filter(|own| {
+            .filter(|noise| {
                 has_steady_loops
                     && !is_jumpy
-                    && (!has_wobbled || own.changes >= FEWEST_AGAINST_A_WOBBLE)
+                    && (!has_wobbled || noise.changes >= FEWEST_AGAINST_A_WOBBLE)
             })
             .map(|noise| learnt_floor(&reading, noise));
         let floor = match workload {
-            Workload::Same if is_jumpy && company >= WIDESPREAD => {
+            Workload::Same if is_jumpy && benchmarks_alike >= WIDESPREAD => {
                 reading.floor_if_widespread.or(reading.floor)
             }
-            // Alone, it may only have settled at another level.
+            // A settling gauge that moved in no benchmark by the usual floor may only have settled at
+            // another level, so it does not get the learnt floor.
             Workload::Same
                 if let Some(learnt) = learnt
-                    && (reading.gauge.nature != Nature::Settling || company > 0) =>
+                    && (reading.gauge.nature != Nature::Settling || benchmarks_alike > 0) =>
             {
                 let spans_commits = habit.is_some_and(|habit| habit.spans_commits);
                 let learnt = if spans_commits { learnt.max(FINEST_AMONG_COMMITS) } else { learnt };
@@ -241,7 +247,7 @@ fn verdict(
     verdict
 }
 
-/// Whether the first runs, or the runs of one side, differ by more than one build can.
+/// Whether the two sides' first runs, or the repeats of one side, differ by enough to clear the floor.
 fn disagrees(reading: &Reading) -> bool {
     let spreads = reading.sides.iter().filter_map(|side| side.repeats);
     let mut differences =
@@ -249,13 +255,13 @@ fn disagrees(reading: &Reading) -> bool {
     reading.floor.is_some_and(|floor| differences.any(|values| floor.is_cleared(values)))
 }
 
-/// The least change that a gauge's history does not explain.
+/// The least relative change that a gauge's history does not explain.
 fn learnt_floor(reading: &Reading, noise: Noise) -> f64 {
     let finest = if reading.gauge.nature.wavers() { FINEST_WAVERING } else { FINEST };
     finest.max(noise.usual * NOISE_MARGIN)
 }
 
-/// Processes or repeats that agree show a benchmark to be exact, and lower its floor.
+/// The reading's floor, lowered where a side's processes or repeats agree closely with one another.
 fn finest_floor(reading: &Reading, evidence: &Evidence) -> Option<Floor> {
     let floor = reading.floor?;
     let noises =
@@ -264,7 +270,7 @@ fn finest_floor(reading: &Reading, evidence: &Evidence) -> Option<Floor> {
     let (finest, absolute) = match (reading.gauge.nature, noises().count()) {
         (Nature::Jumpy, _) | (_, 0) => return Some(floor),
         (Nature::Wavering | Nature::Settling, 1) if !code_changed => return Some(floor),
-        // Twice the usual share of the work, since a few such events can follow the clock.
+        // The absolute floor doubles, since a few such events depend on the clock.
         (Nature::Wavering | Nature::Settling, _) => (FINEST_WAVERING, floor.absolute * 2.0),
         (Nature::Volume | Nature::Exact, _) => (FINEST, floor.absolute),
     };
@@ -272,7 +278,8 @@ fn finest_floor(reading: &Reading, evidence: &Evidence) -> Option<Floor> {
     Some(if reading.clears_floor() { floor } else { Floor { relative, absolute } })
 }
 
-/// Warm-up does not scale, so what the shorter run had of it is allowed for, in the base's terms.
+/// The floor of a scaled benchmark, in the base's terms. Warm-up does not grow with the loops, so scaling
+/// distorts it, and a change must be larger than either side's warm-up.
 fn floor_per_loop(reading: &Reading, factor: f64, warm_up: [f64; 2]) -> Option<Floor> {
     let floor = reading.floor.filter(|_| reading.gauge.nature != Nature::Jumpy)?;
     let warm_up = warm_up[BASE].max(warm_up[HEAD] / factor);

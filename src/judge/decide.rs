@@ -21,7 +21,7 @@ pub struct Premises<'a> {
     pub habits: Option<&'a Habits>,
 }
 
-/// What is known of each benchmark that both sides have, and the verdict on timings.
+/// Gathers the evidence on each benchmark that both sides have, and judges the timings.
 pub fn hear(rules: &dyn Rules, premises: Premises) -> (Vec<Case>, Option<TimeVerdict>) {
     let pair = rules.pair();
     let examine = rules.examiner(subject_of(pair));
@@ -32,7 +32,7 @@ pub fn hear(rules: &dyn Rules, premises: Premises) -> (Vec<Case>, Option<TimeVer
             circumstances: circumstances(pair, member, premises),
         })
         .collect();
-    let mut timings = time(rules, &cases, premises.habits);
+    let mut timings = judge_timings(rules, &cases, premises.habits);
     if let Some(timings) = timings.as_mut().filter(|_| premises.is_narrowed) {
         let is_wanted = |name: &str| {
             cases.iter().any(|case| [name, rules.benchmark_of(name)].contains(&&*case.name))
@@ -56,16 +56,18 @@ pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
     let scaled = |(&member, verdict)| (scaled(member, verdict, subject), verdict);
     let judged: Vec<_> = members.iter().zip(&benchmarks).map(scaled).collect();
     let findings = findings::find(rules, subject, &judged);
-    for benchmark in
-        benchmarks.iter_mut().filter(|own| subject == Subject::Sums || own.measures.is_empty())
+    for benchmark in benchmarks
+        .iter_mut()
+        .filter(|benchmark| subject == Subject::Sums || benchmark.measures.is_empty())
     {
         take_effect_from(&findings, benchmark);
     }
 
-    benchmarks.extend(pair.matches().iter().filter(|own| own.both().is_none()).map(|own| {
+    let one_sided = pair.matches().iter().filter(|matched| matched.both().is_none());
+    benchmarks.extend(one_sided.map(|matched| {
         BenchmarkVerdict::one_sided(
-            own.name,
-            if own.side(BASE).is_some() { Workload::BaseOnly } else { Workload::HeadOnly },
+            matched.name,
+            if matched.side(BASE).is_some() { Workload::BaseOnly } else { Workload::HeadOnly },
         )
     }));
     add_failures(pair, &mut benchmarks);
@@ -85,22 +87,25 @@ pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
     verdict
 }
 
-/// The shared benchmarks whose workload `is_wanted`, with the head scaled to the base's processes and loops.
+/// The shared benchmarks whose workload passes `is_wanted`, with the head scaled to the base's processes
+/// and loops.
 pub fn slice<'a>(
     pair: &'a Pair,
     verdict: &Verdict,
     is_wanted: impl Fn(&Workload) -> bool,
 ) -> Slice<'a> {
     let subject = subject_of(pair);
-    let two_sided = verdict.benchmarks.iter().filter(|own| {
-        !matches!(own.workload, Workload::BaseOnly | Workload::HeadOnly | Workload::Failed)
+    let two_sided = verdict.benchmarks.iter().filter(|benchmark| {
+        !matches!(benchmark.workload, Workload::BaseOnly | Workload::HeadOnly | Workload::Failed)
     });
-    let wanted =
-        shared(pair).into_iter().zip(two_sided).filter(|(_, own)| is_wanted(&own.workload));
-    wanted.map(|(member, own)| scaled(member, own, subject)).collect()
+    let wanted = shared(pair)
+        .into_iter()
+        .zip(two_sided)
+        .filter(|(_, benchmark)| is_wanted(&benchmark.workload));
+    wanted.map(|(member, benchmark)| scaled(member, benchmark, subject)).collect()
 }
 
-/// Makes a doubt of each benchmark that failed to run.
+/// Adds a doubt to each benchmark that failed to run, and an entry for any that `benchmarks` lacks.
 fn add_failures(pair: &Pair, benchmarks: &mut Vec<BenchmarkVerdict>) {
     let sides = [BASE, HEAD].map(|side| pair.run(side).failures().collect::<Map<_, _>>());
     for &name in sides.iter().flat_map(Map::keys).collect::<Set<_>>() {
@@ -117,10 +122,11 @@ fn add_failures(pair: &Pair, benchmarks: &mut Vec<BenchmarkVerdict>) {
             Text::code(why),
             "."
         ));
-        let at = benchmarks.iter().position(|own| own.name == name).unwrap_or_else(|| {
-            benchmarks.push(BenchmarkVerdict::one_sided(name, Workload::Failed));
-            benchmarks.len() - 1
-        });
+        let at =
+            benchmarks.iter().position(|benchmark| benchmark.name == name).unwrap_or_else(|| {
+                benchmarks.push(BenchmarkVerdict::one_sided(name, Workload::Failed));
+                benchmarks.len() - 1
+            });
         benchmarks[at].doubts.push(doubt);
     }
 }
@@ -129,12 +135,12 @@ fn scaled<'a>(member: Member<'a>, verdict: &BenchmarkVerdict, subject: Subject) 
     subject.scale(member, verdict.workload.loops().unwrap_or(1.0))
 }
 
-fn facts<'a>(pair: &Pair<'a>, name: &str) -> Option<[&'a str; 2]> {
+fn fact_of_both<'a>(pair: &Pair<'a>, name: &str) -> Option<[&'a str; 2]> {
     Some([pair.run(BASE).fact(name)?, pair.run(HEAD).fact(name)?])
 }
 
 fn subject_of(pair: &Pair) -> Subject {
-    let is_one_command = facts(pair, Fact::COMMAND).is_some_and(|[base, head]| base == head);
+    let is_one_command = fact_of_both(pair, Fact::COMMAND).is_some_and(|[base, head]| base == head);
     let has_as_many_files = pair.run(BASE).files() == pair.run(HEAD).files();
     if pair.is_by_benchmark() || (is_one_command && has_as_many_files) {
         Subject::Program
@@ -149,7 +155,7 @@ fn circumstances(pair: &Pair, member: &Member, premises: Premises) -> Circumstan
         [Some(base), Some(head)] if is_sums && base != head => Some([base, head]),
         _ => None,
     };
-    let are_equal = |name: &str| facts(pair, name).map(|[base, head]| base == head);
+    let are_equal = |name: &str| fact_of_both(pair, name).map(|[base, head]| base == head);
     let has_same_loops = are_equal(&Fact::pinned(member.name));
     let has_other_benchmarks =
         [has_same_loops, are_equal(Fact::BENCHMARK_HASH)].contains(&Some(false));
@@ -160,7 +166,11 @@ fn circumstances(pair: &Pair, member: &Member, premises: Premises) -> Circumstan
     }
 }
 
-fn time(rules: &dyn Rules, cases: &[Case], habits: Option<&Habits>) -> Option<TimeVerdict> {
+fn judge_timings(
+    rules: &dyn Rules,
+    cases: &[Case],
+    habits: Option<&Habits>,
+) -> Option<TimeVerdict> {
     let pair = rules.pair();
     let sides = [pair.run(BASE).timings.as_ref()?, pair.run(HEAD).timings.as_ref()?];
     let find =
@@ -180,12 +190,14 @@ fn time(rules: &dyn Rules, cases: &[Case], habits: Option<&Habits>) -> Option<Ti
     })
 }
 
-/// Sums dilute every measure, and a log has none, so there the findings count too.
+/// Lets the findings count towards a benchmark's effect. That is needed for sums, which dilute every
+/// measure, and for logs, which have no measures.
 fn take_effect_from(findings: &Findings, benchmark: &mut BenchmarkVerdict) {
-    let own = findings
-        .all()
-        .filter(|own| own.benchmarks.is_empty() || own.benchmarks.contains(&benchmark.name));
-    let effects = own.map(|finding| finding.effect).filter(|&effect| effect != Effect::Neutral);
+    let relevant = findings.all().filter(|finding| {
+        finding.benchmarks.is_empty() || finding.benchmarks.contains(&benchmark.name)
+    });
+    let effects =
+        relevant.map(|finding| finding.effect).filter(|&effect| effect != Effect::Neutral);
     benchmark.effect = effects.chain(benchmark.effect).min();
     if benchmark.effect == Some(Effect::Neutral) && !benchmark.doubts.is_empty() {
         benchmark.effect = None;

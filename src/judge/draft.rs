@@ -8,11 +8,12 @@ use super::signal::{Role, Signal};
 use crate::model::Effect;
 
 pub const MOST_KEYS: usize = 6;
-/// A signal below this share of its group's largest, in score and in events, is not worth its words.
+/// A signal goes unnamed if it is below this share of its group's largest, both in score and in events.
 const MINOR_SIGNAL: f64 = 0.1;
-/// An opposite effect makes a finding mixed if it has this share of the main one's events.
+/// A finding is mixed if the lesser of its gains and losses has this share of the greater's events.
 const MIXED_SHARE: f64 = 0.2;
-/// Within a group that really changed, a change of this size is taken to be part of it.
+/// Under drift, a relative change of this size may be attributed to the build, if another signal of its
+/// group certainly is.
 const TOO_LARGE_FOR_DRIFT: f64 = 0.5;
 
 /// Each group's signals, heaviest first.
@@ -29,7 +30,7 @@ pub fn groups(signals: Vec<Signal>) -> impl Iterator<Item = Vec<Signal>> {
     })
 }
 
-/// Parts a group into the build's own changes and those that another workload could explain.
+/// Splits a group into the changes that the build caused and those that another workload could explain.
 pub fn attribute(group: &[Signal], drift: Option<&Drift>) -> [Vec<Signal>; 2] {
     let is_certain = |signal: &Signal| {
         signal.is_structural || drift.is_some_and(|drift| drift.opposes(signal.change()))
@@ -39,7 +40,8 @@ pub fn attribute(group: &[Signal], drift: Option<&Drift>) -> [Vec<Signal>; 2] {
     let is_large = |signal: &Signal| relative_change(signal.values) >= TOO_LARGE_FOR_DRIFT;
     let variants_changed =
         certain.iter().any(|signal| signal.role == Role::Variant && signal.is_structural);
-    // Half of an exchange, such as a renamed guard's misses, would be called better or worse alone.
+    // Keeps both halves of an exchange together, such as the misses of a guard under its old and its new
+    // name. Either half alone would be called better or worse.
     let is_other_half = |signal: &Signal| {
         let is_like =
             |other: &Signal| (other.role, other.direction) == (signal.role, signal.direction);
@@ -57,14 +59,14 @@ pub fn attribute(group: &[Signal], drift: Option<&Drift>) -> [Vec<Signal>; 2] {
         let opposite = events(&certain, -1.0);
         opposite > 0.0 && events(&doubtful, 1.0) >= opposite / 2.0
     };
-    let (own, explainable) = group.iter().cloned().partition(|signal| {
-        let is_part_of_it = || {
+    let (of_build, explainable) = group.iter().cloned().partition(|signal| {
+        let goes_with_certain = || {
             (variants_changed && !matches!(signal.role, Role::Amount | Role::Total))
                 || (signal.direction != Direction::Neutral && is_other_half(signal))
         };
-        is_certain(signal) || (is_large(signal) && is_part_of_it())
+        is_certain(signal) || (is_large(signal) && goes_with_certain())
     });
-    [own, explainable]
+    [of_build, explainable]
 }
 
 /// The signals of one group that its finding will name.
@@ -92,14 +94,14 @@ impl Draft {
         let effect = balance.map_or_else(|| effect_of(&leads), Signal::effect);
 
         // The sentence must show why the finding is better, worse or both.
-        let shown = |part: Effect| {
+        let reason_for = |part: Effect| {
             let signals = leads.iter().copied().filter(|signal| signal.effect() == part);
             signals
                 .rev()
                 .max_by(|a, b| a.events().total_cmp(&b.events()))
                 .filter(|_| effect == part || effect == Effect::Mixed)
         };
-        let reasons = [shown(Effect::Better), shown(Effect::Worse)];
+        let reasons = [reason_for(Effect::Better), reason_for(Effect::Worse)];
         let is_needed = |signal: &Signal| {
             signal.role == Role::Total
                 || is_judged_variant(signal)
@@ -137,7 +139,7 @@ impl Draft {
     }
 }
 
-/// The way of doing a group's work that one wants more or less of.
+/// Whether the signal is a variant whose rise or fall counts as better or worse.
 fn is_judged_variant(signal: &Signal) -> bool {
     signal.role == Role::Variant && signal.direction != Direction::Neutral
 }

@@ -1,4 +1,4 @@
-//! Signs of a different workload in counts that have no pattern to tell by.
+//! Detects a different workload from a few large sums (anchors), where the input has no `Pattern`.
 
 use std::cmp::Ordering;
 
@@ -8,9 +8,9 @@ use crate::compare::ratio;
 use crate::document::{Figure, ratio_text};
 use crate::model::{Fact, Text, text};
 
-/// Once other evidence shows drift, this much of an anchor's floor is enough to show its direction.
+/// Once drift is known, an anchor shows its direction by moving this share of its floor.
 const HINT: f64 = 1.0 / 3.0;
-/// One anchor that moves this many floors without the others shows gains and losses together.
+/// If one anchor moves this many times its floor while another stays put, work was both added and lost.
 const LONE_ANCHOR: f64 = 5.0 / 3.0;
 /// Two sums keep step if neither grows more than this many times as much as the other.
 const IN_STEP: f64 = 3.0;
@@ -26,14 +26,15 @@ pub struct Drift {
 /// What the inputs say of their workloads, apart from counts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Declared {
-    /// The numbers of files behind sums, if they differ.
+    /// The number of files in each side's sums, if the numbers differ.
     pub files: Option<[u64; 2]>,
     /// The benchmarks themselves were changed.
     pub has_other_benchmarks: bool,
 }
 
 impl Drift {
-    /// Lost work can only lower a counter, and added work only raise it.
+    /// Whether `change` goes against the drift, which then cannot explain it: lost work can only lower a
+    /// counter, and added work only raise it.
     pub fn opposes(&self, change: f64) -> bool {
         self.direction
             .is_some_and(|direction| change.partial_cmp(&0.0) == Some(direction.reverse()))
@@ -45,17 +46,18 @@ impl Drift {
                 .is_cleared(anchor.values)
         };
         let all_move = |anchors: &[Anchor], floors| {
-            !anchors.is_empty() && anchors.iter().all(|own| moves(own, floors))
+            !anchors.is_empty() && anchors.iter().all(|anchor| moves(anchor, floors))
         };
         let Declared { files, has_other_benchmarks } = declared;
         let is_declared = files.is_some() || has_other_benchmarks;
-        let is_plain = is_declared || all_move(&anchors.steady, 1.0);
-        let anchors = match is_plain {
+        let is_evident = is_declared || all_move(&anchors.steady, 1.0);
+        let anchors = match is_evident {
             true => anchors.steady.clone(),
             false => in_step(&anchors.in_step)?.into(),
         };
 
-        // The direction is known only if every sign agrees on it. Work that was swapped has none.
+        // The direction is known only if every sign agrees on it. Swapping one benchmark for another has
+        // no direction.
         let moved = || anchors.iter().filter(|anchor| moves(anchor, HINT));
         let signs = moved()
             .map(|anchor| anchor.values)
@@ -65,7 +67,7 @@ impl Drift {
             || (!has_other_benchmarks && !anchors.iter().any(|anchor| moves(anchor, LONE_ANCHOR)));
         let direction = directions
             .next()
-            .filter(|&first| is_plain && is_one_way && directions.all(|other| other == first));
+            .filter(|&first| is_evident && is_one_way && directions.all(|other| other == first));
 
         let files = files.map(|files| {
             let [base, head] = files.map(|count| Figure::count(count).exact());
@@ -80,7 +82,7 @@ impl Drift {
     }
 }
 
-/// The amount of work and a sum that grew or shrank with it, if there is one.
+/// The first anchor, which is the amount of work, and another that grew or shrank with it, if any did.
 fn in_step(anchors: &[Anchor]) -> Option<[Anchor; 2]> {
     let (work, others) =
         anchors.split_first().filter(|(work, _)| work.floor.is_cleared(work.values))?;

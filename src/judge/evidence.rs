@@ -8,22 +8,22 @@ use crate::model::Text;
 #[derive(Debug, Default)]
 pub struct Evidence {
     pub readings: Vec<Reading>,
-    /// How the detail of the work changed. `None` if that is not recorded.
+    /// How the fine-grained counts changed. `None` if the input has no such counts.
     pub pattern: Option<Pattern>,
-    /// The program itself does other things, as after a change in a library that it calls.
+    /// The program itself runs different code, as after a change in a library that it calls.
     pub runs_other_code: bool,
     /// The sides may not have counted the same program, whatever its name.
     pub may_be_other_program: bool,
-    /// How many events on each side a run has once, however many loops follow.
+    /// The number of warm-up events on each side: those that happen once, however many loops follow.
     pub warm_up: [f64; 2],
-    /// What tells whether the work was the same where there is no pattern.
+    /// The sums that tell whether the work was the same, where there is no pattern.
     pub anchors: Anchors,
     pub doubts: Vec<Doubt>,
 }
 
 #[derive(Debug, Default)]
 pub struct Anchors {
-    /// Sums that stay put while the workload does.
+    /// Sums that do not move unless the workload changes.
     pub steady: Vec<Anchor>,
     /// The amount of work, and then sums that keep step with it only if the workload changed.
     pub in_step: Vec<Anchor>,
@@ -33,7 +33,7 @@ pub struct Anchors {
 pub struct Anchor {
     pub name: &'static str,
     pub values: [f64; 2],
-    /// How far it may move on the same work.
+    /// How far the sum may move on the same work.
     pub floor: Floor,
 }
 
@@ -41,7 +41,7 @@ pub struct Anchor {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Doubt {
     pub text: Text,
-    /// It does not bear on rules that name their counters.
+    /// The doubt affects only the `regression` rule, and not rules that name counters.
     pub is_only_for_regression: bool,
 }
 
@@ -58,7 +58,7 @@ impl Doubt {
 /// A sum of counters by which benchmarks are judged. Lower is better.
 #[derive(Debug, PartialEq)]
 pub struct Gauge {
-    /// Its field in JSON.
+    /// The gauge's field name in JSON.
     pub name: &'static str,
     pub label: &'static str,
     /// Roughly what one event costs, against the other gauges. It only weighs gains against losses.
@@ -72,11 +72,11 @@ pub enum Nature {
     Volume,
     /// The same in every run of one program on one build.
     Exact,
-    /// It can shift a little between runs that each agree with themselves.
+    /// The gauge can shift a little between runs, even if the processes within each run agree.
     Wavering,
-    /// The same, and it can settle a few percent away for several runs.
+    /// Like `Wavering`, but the gauge can also stay a few percent off for several runs in a row.
     Settling,
-    /// It can jump by chance in any one benchmark.
+    /// The gauge can jump by chance in any one benchmark.
     Jumpy,
 }
 
@@ -93,18 +93,18 @@ pub struct Reading {
     pub sides: [Series; 2],
     /// `None` if the gauge is shown but not judged.
     pub floor: Option<Floor>,
-    /// A lower floor for a jumpy gauge, which holds once it has surely moved in other benchmarks.
+    /// A lower floor for a jumpy gauge, used once the gauge has cleared `floor` in several benchmarks.
     pub floor_if_widespread: Option<Floor>,
 }
 
 /// One side's values, per process.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Series {
-    /// That of the first run.
+    /// The value in the first run.
     pub value: f64,
-    /// Over all runs, if there were several.
+    /// The range over all runs, if there were several.
     pub repeats: Option<Spread>,
-    /// How far the first run's processes lie apart at most, if several were read.
+    /// An upper bound on how far the first run's processes differ, if several were read.
     pub process_range: Option<f64>,
 }
 
@@ -123,7 +123,7 @@ impl Series {
         self.repeats.unwrap_or(Spread::of([self.value]))
     }
 
-    /// How far the side differs from itself, where that is known.
+    /// How far the side's repeats, or else its processes, differ from one another, where that is known.
     pub fn noise(self) -> Option<f64> {
         self.repeats.map(Spread::width).or(self.process_range)
     }
@@ -134,7 +134,7 @@ impl Series {
             value: self.value * factor,
             repeats: self
                 .repeats
-                .map(|own| Spread::of([own.lowest * factor, own.highest * factor])),
+                .map(|spread| Spread::of([spread.lowest * factor, spread.highest * factor])),
             process_range: self.process_range.map(|range| range * factor),
         }
     }

@@ -13,18 +13,18 @@ pub struct Finding {
     pub title: String,
     pub effect: Effect,
     pub sentence: Text,
-    /// The counters that it rests on.
+    /// The counters that the finding rests on.
     pub keys: Vec<Key>,
-    /// Where it was found, the most affected first.
+    /// The benchmarks in which it was found, the most affected first.
     pub benchmarks: Vec<String>,
     /// What moved, heaviest first.
     pub changes: Vec<Change>,
     /// The net result of its group, if it has one.
     pub balance: Option<Change>,
     pub rates: Vec<Rate>,
-    /// It is about a headline figure.
+    /// Whether the finding is about a headline figure.
     pub is_total: bool,
-    /// Its rank among the findings of one verdict.
+    /// Ranks the findings of one verdict: a higher score matters more.
     pub score: f64,
 }
 
@@ -32,7 +32,7 @@ pub struct Finding {
 #[derive(Clone, Debug)]
 pub struct Change {
     pub subject: Text,
-    /// Its counter, unless it is a sum of several.
+    /// The counter's key, or `None` if the figure is a sum of several counters.
     pub key: Option<Key>,
     pub values: [f64; 2],
     pub unit: Unit,
@@ -40,7 +40,7 @@ pub struct Change {
 }
 
 impl Finding {
-    /// `draft` is one of `comparison`.
+    /// `draft` must be made from the signals of `comparison`, since it refers to rows by id.
     pub fn new(rules: &dyn Rules, draft: &Draft, comparison: &Comparison, place: Place) -> Self {
         let signals: Vec<&Signal> = draft.leads.iter().chain(&draft.cause).collect();
         let key = |id| comparison.row(id).key.clone();
@@ -68,7 +68,8 @@ impl Finding {
     }
 }
 
-/// Each signal's rows, while they fit. A sum of very many rows names none of them.
+/// The rows that a finding names: at most `MOST_KEYS`, with room kept for one of each later signal. A
+/// signal that sums more rows than that names none.
 fn named_rows(comparison: &Comparison, signals: &[&Signal]) -> Vec<RowId> {
     let mut rows = Vec::new();
     for (at, signal) in signals
@@ -76,13 +77,13 @@ fn named_rows(comparison: &Comparison, signals: &[&Signal]) -> Vec<RowId> {
         .enumerate()
         .filter(|(_, signal)| signal.measure.rows[HEAD].len() <= MOST_KEYS)
     {
-        let mut own = signal.measure.rows[HEAD].clone();
-        own.retain(|row| !rows.contains(row));
-        own.sort_by_key(|&id| {
+        let mut candidates = signal.measure.rows[HEAD].clone();
+        candidates.retain(|row| !rows.contains(row));
+        candidates.sort_by_key(|&id| {
             (std::cmp::Reverse(comparison.row(id).weight()), &comparison.row(id).key)
         });
         let later = signals.len() - at - 1;
-        rows.extend(own.into_iter().take(MOST_KEYS.saturating_sub(later + rows.len())));
+        rows.extend(candidates.into_iter().take(MOST_KEYS.saturating_sub(later + rows.len())));
     }
     rows
 }

@@ -14,37 +14,37 @@ use crate::model::{Effect, HEAD};
 
 const MOST_FINDINGS: usize = 10;
 const ALWAYS_LISTED: usize = 3;
-/// A later finding with less than this share of the first one's score is taken as its echo.
+/// A finding with less than this share of the top score is an echo: a side effect of the larger change.
 const ECHO: f64 = 0.02;
 
 #[derive(Debug, Default)]
 pub struct Findings {
     /// Regressions first, and otherwise heaviest first.
     pub main: Vec<Finding>,
-    /// Echoes of those, and those that the list has no room for.
+    /// Echoes of the main findings, and findings that the main list has no room for.
     pub smaller: Vec<Finding>,
     /// Changes that another workload could explain, heaviest first.
     pub unattributed: Vec<Finding>,
-    /// Each moved benchmark's own, heaviest first.
+    /// The findings of each benchmark that moved, heaviest first.
     pub by_benchmark: BTreeMap<String, Vec<Finding>>,
     /// The titles of large losses that are within the spread of the repeats.
     pub disputed: Vec<String>,
 }
 
 impl Findings {
-    /// Those that are the build's own doing.
+    /// The findings that are attributed to the build, which leaves out `unattributed`.
     pub fn all(&self) -> impl Iterator<Item = &Finding> {
         self.main.iter().chain(&self.smaller)
     }
 }
 
-/// One group of counters in one benchmark.
-struct Lead<'a> {
+/// One finding in one benchmark, before it is merged with the same finding in others.
+struct Occurrence<'a> {
     member: Member<'a>,
     extent: Extent,
-    /// Per process, and for the benchmark's size, so that each benchmark counts alike.
+    /// The finding's score over the benchmark's total work, so that each benchmark counts alike.
     score: f64,
-    /// How far the benchmark moved in all, by which reports order benchmarks.
+    /// How far the benchmark moved as a whole. Reports order benchmarks by this.
     weight: f64,
     finding: Finding,
 }
@@ -56,7 +56,7 @@ pub fn find(
     judged: &[(Member, &BenchmarkVerdict)],
 ) -> Findings {
     let mut search = Search { rules, findings: Findings::default() };
-    let mut leads: BTreeMap<(bool, String, Effect), Vec<Lead>> = BTreeMap::new();
+    let mut occurrences: BTreeMap<(bool, String, Effect), Vec<Occurrence>> = BTreeMap::new();
     let (mut steady, mut steady_size) = (Vec::new(), 0.0);
     for &(member, verdict) in judged {
         let size = verdict.size() * member.processes()[0];
@@ -66,49 +66,51 @@ pub fn find(
             steady_size += size;
             continue;
         }
-        for (is_own, finding) in search.in_benchmark(member, verdict, extent) {
-            if is_own {
-                let own = search.findings.by_benchmark.entry(member.name.to_owned()).or_default();
-                own.insert(
-                    own.partition_point(|other| other.score >= finding.score),
+        for (is_attributed, finding) in search.in_benchmark(member, verdict, extent) {
+            if is_attributed {
+                let listed =
+                    search.findings.by_benchmark.entry(member.name.to_owned()).or_default();
+                listed.insert(
+                    listed.partition_point(|other| other.score >= finding.score),
                     finding.clone(),
                 );
             }
-            let lead = Lead {
+            let occurrence = Occurrence {
                 member,
                 extent,
                 score: finding.score / size,
                 weight: verdict.weight(),
                 finding,
             };
-            leads
-                .entry((is_own, lead.finding.title.clone(), lead.finding.effect))
+            occurrences
+                .entry((is_attributed, occurrence.finding.title.clone(), occurrence.finding.effect))
                 .or_default()
-                .push(lead);
+                .push(occurrence);
         }
     }
-    let (mut own, mut unattributed) = (Vec::new(), Vec::new());
-    for ((is_own, ..), alike) in leads {
-        if is_own { &mut own } else { &mut unattributed }.push(search.merge(alike, is_own));
+    let (mut attributed, mut unattributed) = (Vec::new(), Vec::new());
+    for ((is_attributed, ..), alike) in occurrences {
+        if is_attributed { &mut attributed } else { &mut unattributed }
+            .push(search.merge(alike, is_attributed));
     }
 
     // A small change in many benchmarks shows only in their sum.
     let weight = steady.len() as f64 / steady_size;
     let is_told = |other: &Finding| {
-        own.iter().any(|own| {
-            own.title == other.title && [own.effect, Effect::Neutral].contains(&other.effect)
+        attributed.iter().any(|told| {
+            told.title == other.title && [told.effect, Effect::Neutral].contains(&other.effect)
         })
     };
     let widespread = search.in_steady(steady).into_iter().filter(|finding| !is_told(finding));
     let widespread: Vec<Finding> =
-        widespread.map(|own| Finding { score: own.score * weight, ..own }).collect();
-    own.extend(widespread);
+        widespread.map(|finding| Finding { score: finding.score * weight, ..finding }).collect();
+    attributed.extend(widespread);
 
-    for findings in [&mut own, &mut unattributed] {
+    for findings in [&mut attributed, &mut unattributed] {
         findings.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
-    let smaller = keep_the_story(&mut own);
-    Findings { main: own, smaller, unattributed, ..search.findings }
+    let smaller = split_off_smaller(&mut attributed);
+    Findings { main: attributed, smaller, unattributed, ..search.findings }
 }
 
 /// `None` if nothing can be concluded from the benchmark.
@@ -124,8 +126,8 @@ fn extent_of(verdict: &BenchmarkVerdict, subject: Subject) -> Option<Extent> {
     })
 }
 
-/// A loss in one group of a benchmark that gained is no regression, unless a variant was lost
-/// outright or a measure bears it out.
+/// Whether a loss in one group is only the price of the benchmark's larger gain. A loss in the group's
+/// balance, or one with a claim, still counts if a measure is worse too or a variant stopped running.
 fn is_price_of_a_gain(draft: &Draft, verdict: &BenchmarkVerdict) -> bool {
     let is_lost = |signal: &Signal| {
         signal.role == Role::Variant && signal.values[HEAD] == 0.0 && !signal.is_structural
@@ -144,7 +146,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The signals that repeats bear out.
+    /// The signals that exceed the spread of the repeats. Large losses that do not are recorded as disputed.
     fn signals(&mut self, comparison: &Comparison, extent: Extent) -> Vec<Signal> {
         let (clear, within_spread): (Vec<_>, Vec<_>) = self
             .rules
@@ -162,7 +164,7 @@ impl Search<'_> {
         clear
     }
 
-    /// Each finding, and whether it is the build's own doing.
+    /// The findings of one benchmark, each with whether it is attributed to the build.
     fn in_benchmark(
         &mut self,
         member: Member,
@@ -181,13 +183,13 @@ impl Search<'_> {
                 Workload::Differs(drift) => attribute(&group, drift.as_ref()),
                 _ => [group, Vec::new()],
             };
-            for (signals, is_own) in parts.iter().zip([true, false]) {
+            for (signals, is_attributed) in parts.iter().zip([true, false]) {
                 let Some(mut draft) = Draft::new(signals) else { continue };
-                if !is_own || is_price_of_a_gain(&draft, verdict) {
+                if !is_attributed || is_price_of_a_gain(&draft, verdict) {
                     draft.effect = Effect::Neutral;
                 }
                 found.push((
-                    is_own,
+                    is_attributed,
                     Finding::new(self.rules, &draft, &comparison, self.place([member.name])),
                 ));
             }
@@ -207,24 +209,26 @@ impl Search<'_> {
             .collect()
     }
 
-    /// One finding for the benchmarks that have it alike, with the figures of their sum.
-    fn merge(&self, mut alike: Vec<Lead>, is_own: bool) -> Finding {
+    /// Merges the same finding in several benchmarks into one, with the figures of their sum.
+    fn merge(&self, mut alike: Vec<Occurrence>, is_attributed: bool) -> Finding {
         alike.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let score = alike.iter().map(|lead| lead.score).sum();
+        let score = alike.iter().map(|occurrence| occurrence.score).sum();
         let first = &alike[0].finding;
         let merged = (alike.len() > 1).then(|| {
-            let comparison = self.rules.join(alike.iter().map(|lead| lead.member).collect());
+            let comparison =
+                self.rules.join(alike.iter().map(|occurrence| occurrence.member).collect());
             let mut signals = self.rules.signals(&comparison, alike[0].extent);
             signals.retain(|signal| {
                 signal.group == first.title && signal.measure.clears_spread(&comparison)
             });
             let draft = Draft::new(&groups(signals).next()?)?;
-            // Those in which this finding is a small part still come last.
-            let mut leads: Vec<&Lead> = alike.iter().collect();
-            let large = leads.partition_point(|lead| lead.score >= alike[0].score / 2.0);
-            leads[..large].sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            let place = self.place(leads.iter().map(|lead| lead.member.name));
-            (!is_own || [draft.effect, Effect::Neutral].contains(&first.effect)).then(|| {
+            // Benchmarks with at least half the top score go in the order that reports use. The rest stay last.
+            let mut ordered: Vec<&Occurrence> = alike.iter().collect();
+            let large =
+                ordered.partition_point(|occurrence| occurrence.score >= alike[0].score / 2.0);
+            ordered[..large].sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            let place = self.place(ordered.iter().map(|occurrence| occurrence.member.name));
+            (!is_attributed || [draft.effect, Effect::Neutral].contains(&first.effect)).then(|| {
                 Finding::new(
                     self.rules,
                     &Draft { effect: first.effect, ..draft },
@@ -233,7 +237,7 @@ impl Search<'_> {
                 )
             })
         });
-        // Where the sum tells another story, that of the most affected benchmark stands.
+        // If the sum shows no such finding, or another effect, the most affected benchmark's finding is used.
         Finding { score, ..merged.flatten().unwrap_or_else(|| first.clone()) }
     }
 
@@ -243,19 +247,24 @@ impl Search<'_> {
     }
 }
 
-/// A large change moves many counters a little. Takes those echoes out, and returns them.
-fn keep_the_story(findings: &mut Vec<Finding>) -> Vec<Finding> {
+/// Leaves the main findings in `findings`, regressions first, and returns those past the limit and the
+/// echoes. Echoes arise because a large change moves many other counters a little.
+fn split_off_smaller(findings: &mut Vec<Finding>) -> Vec<Finding> {
     let top_score = findings.first().map_or(0.0, |first| first.score);
     let mut rank = 0;
-    let is_echo = |own: &mut Finding| {
+    let is_echo = |finding: &mut Finding| {
         rank += 1;
-        // Beside the benchmarks that moved, a faint change that is neither better nor worse adds nothing.
-        let has_a_place =
-            rank <= ALWAYS_LISTED && (own.effect != Effect::Neutral || own.benchmarks.is_empty());
-        own.score < top_score * ECHO && own.effect != Effect::Worse && !own.is_total && !has_a_place
+        // The top ranks are kept however faint, except for a neutral finding that names benchmarks: it
+        // adds nothing to their larger findings.
+        let has_a_place = rank <= ALWAYS_LISTED
+            && (finding.effect != Effect::Neutral || finding.benchmarks.is_empty());
+        finding.score < top_score * ECHO
+            && finding.effect != Effect::Worse
+            && !finding.is_total
+            && !has_a_place
     };
     let echoes: Vec<Finding> = findings.extract_if(.., is_echo).collect();
-    // The list never loses its only regression.
+    // The heaviest regression always makes the list, even if it ranks below the limit.
     let first_worse = findings.iter().position(|finding| finding.effect == Effect::Worse);
     if let Some(at) = first_worse.filter(|&at| at >= MOST_FINDINGS) {
         findings[MOST_FINDINGS - 1..=at].rotate_right(1);

@@ -21,7 +21,7 @@ impl Direction {
     }
 }
 
-/// How large a change must be not to be noise. It must clear both parts.
+/// The least change that is not noise. A change must reach both `relative` and `absolute`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Floor {
     /// The change as a fraction of the larger side.
@@ -30,7 +30,7 @@ pub struct Floor {
 }
 
 impl Floor {
-    /// For counters whose change says nothing.
+    /// A floor that no change clears, for counters whose changes mean nothing.
     pub const NEVER: Self = Self { relative: 1.0, absolute: f64::INFINITY };
 
     pub fn is_cleared(self, values: [f64; 2]) -> bool {
@@ -38,7 +38,7 @@ impl Floor {
         change > 0.0 && change >= self.absolute && relative_change(values) >= self.relative
     }
 
-    /// Whether a change is too large for repeats of one build to differ by as much.
+    /// Whether a change is so large that repeats of one build could not differ by as much.
     pub fn is_far_exceeded(self, values: [f64; 2]) -> bool {
         Self { relative: (self.relative * 2.0).clamp(0.25, 0.9), ..self }.is_cleared(values)
     }

@@ -30,7 +30,7 @@ pub struct OpenRule {
     pub reasons: Vec<Text>,
 }
 
-/// What the rules made of a comparison.
+/// The result of applying the rules to a comparison.
 #[derive(Debug, Default)]
 pub struct GateOutcome {
     pub rules: usize,
@@ -38,7 +38,7 @@ pub struct GateOutcome {
     pub undecided: Vec<OpenRule>,
 }
 
-/// What one rule found: its breaches, and why there may be others.
+/// What one rule found: its breaches, and the reasons why it may have missed some.
 #[derive(Default)]
 struct Check {
     breaches: Vec<(Option<Key>, Text)>,
@@ -79,11 +79,12 @@ fn regression(verdict: &Verdict) -> Check {
             ),
         )
     };
-    let worse = verdict.moved().into_iter().filter(|own| own.effect == Some(Effect::Worse));
-    let benchmarks: Vec<&str> = worse.map(|own| own.name.as_str()).collect();
+    let worse =
+        verdict.moved().into_iter().filter(|benchmark| benchmark.effect == Some(Effect::Worse));
+    let benchmarks: Vec<&str> = worse.map(|benchmark| benchmark.name.as_str()).collect();
     let findings = verdict.findings.all().filter(|finding| finding.effect == Effect::Worse);
     let mut breaches: Vec<_> = findings.map(|finding| is_worse(&[&finding.title])).collect();
-    // The name of sums says nothing that their findings do not.
+    // Sums are one benchmark named `(all)`, and naming it adds nothing to its findings.
     if !benchmarks.is_empty() && (verdict.benchmarks.len() > 1 || breaches.is_empty()) {
         breaches.insert(0, is_worse(&benchmarks));
     }
@@ -141,7 +142,8 @@ fn counters(
         return Err(format!("cannot be decided: `{}` cannot be compared ({why})", first.key));
     }
 
-    // Sums cannot be narrowed, but drift that only adds or only removes work settles some rules.
+    // Sums cannot be narrowed to the benchmarks that did the same work. They are still checked under
+    // drift, since drift that only adds or only removes work settles some rules.
     let drift = verdict.drift();
     let is_judged = |workload: &Workload| {
         drift.is_some() || workload.loops().is_some() || matches!(workload, Workload::Unstable)
@@ -163,7 +165,7 @@ fn counters(
     Ok(check)
 }
 
-/// Heaviest first.
+/// The rows that a limit names, the largest change first.
 fn matching_rows<'a>(limit: &Limit, rules: &dyn Rules, comparison: &'a Comparison) -> Vec<&'a Row> {
     let mut rows: Vec<&Row> =
         comparison.rows().filter(|row| limit.keys.matches(row.key.as_str())).collect();

@@ -6,28 +6,28 @@ use crate::model::Map;
 #[derive(Debug, Default)]
 pub struct Habits {
     pub benchmarks: Map<String, Habit>,
-    /// How far each timing moves against the others, as the logarithm of a ratio.
+    /// How far each timing may move by chance against the rest of the suite, as the logarithm of a ratio.
     pub timings: Map<String, f64>,
 }
 
 #[derive(Debug, Default)]
 pub struct Habit {
-    /// Its runs are of several commits, nearly each of which changes something a little.
+    /// The runs come from several commits, and nearly every commit changes some count a little.
     pub spans_commits: bool,
-    /// By the gauge's name.
+    /// The noise of each gauge, by the gauge's name.
     pub gauges: Map<&'static str, Noise>,
-    /// The factors, each above 1, by which its loop count changed from one run to the next.
+    /// The factors, each above 1, by which the benchmark's loop count changed from one run to the next.
     pub loop_changes: Vec<f64>,
 }
 
-/// Changes from one run to the next, as fractions of the larger side.
+/// How one gauge changes from one run to the next. Sizes are fractions of the larger side.
 #[derive(Clone, Copy, Debug)]
 pub struct Noise {
-    /// How many were seen.
+    /// The number of run-to-run changes that were seen.
     pub changes: usize,
-    /// Three changes in four are no larger.
+    /// The upper quartile of the changes.
     pub usual: f64,
-    /// It has gone back and forth by this much.
+    /// How far the gauge has gone back and forth.
     pub swing: f64,
 }
 
@@ -43,12 +43,13 @@ impl Habit {
         self.gauges.get(gauge.name).copied()
     }
 
-    /// One change of loop count may be for good, but a second shows that the clock decides.
+    /// One change of loop count may be permanent. A second shows that the count is chosen by timing in
+    /// each run.
     pub fn has_unsteady_loops(&self) -> bool {
         self.loop_changes.len() > 1
     }
 
-    /// The largest factor by which loop counts alone are known to change its work.
+    /// The largest factor by which loop counts alone are known to change the benchmark's work.
     pub fn loop_range(&self) -> Option<f64> {
         self.loop_changes.iter().copied().reduce(f64::max).filter(|_| self.has_unsteady_loops())
     }

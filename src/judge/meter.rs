@@ -1,4 +1,4 @@
-//! Adds up chosen counters in each run of a benchmark, without joining it.
+//! Adds up chosen counters in each run of a benchmark, without the cost of joining the sides into rows.
 
 use super::evidence::Series;
 use super::rules::Subject;
@@ -10,7 +10,7 @@ pub type Terms = u32;
 
 pub struct Meter<const N: usize> {
     subject: Subject,
-    /// For each side, by the ids of its run's keys.
+    /// For each side, the sums that each counter belongs to, indexed by the key's id in that side's run.
     terms: [Vec<Terms>; 2],
     /// The sums for which each side's build has any counter.
     measured: [Terms; 2],
@@ -21,7 +21,7 @@ impl<const N: usize> Meter<N> {
         let terms: Vec<Terms> = pair.keys().iter().map(terms_of).collect();
         let terms = [BASE, HEAD]
             .map(|side| -> Vec<Terms> { pair.key_ids(side).iter().map(|&id| terms[id]).collect() });
-        let measured = terms.each_ref().map(|terms| terms.iter().fold(0, |all, own| all | own));
+        let measured = terms.each_ref().map(|terms| terms.iter().fold(0, |all, bits| all | bits));
         Self { subject, terms, measured }
     }
 
@@ -35,7 +35,7 @@ impl<const N: usize> Meter<N> {
         if self.subject == Subject::Program { member.processes() } else { [1.0; 2] }
     }
 
-    /// Each sum on both sides. It is not a number if one of its counters has wrapped.
+    /// Each sum on both sides. A sum is NaN if one of its counters has wrapped below zero.
     pub fn read(&self, member: &Member) -> [[Series; 2]; N] {
         let processes = self.processes(member);
         let sides = [BASE, HEAD].map(|side| {
@@ -47,8 +47,9 @@ impl<const N: usize> Meter<N> {
             let runs: Vec<[f64; N]> = benchmark.repeats().iter().map(per_process).collect();
             let first = benchmark.first();
             let extremes = first.extremes.as_ref().filter(|_| first.files > Some(1));
-            let extremes = extremes
-                .map(|own| [&own.lowest, &own.highest].map(|counts| self.sums(side, counts)));
+            let extremes = extremes.map(|extremes| {
+                [&extremes.lowest, &extremes.highest].map(|counts| self.sums(side, counts))
+            });
             std::array::from_fn::<_, N, _>(|sum| Series {
                 value: runs[0][sum],
                 repeats: (runs.len() > 1).then(|| Spread::of(runs.iter().map(|run| run[sum]))),
@@ -59,7 +60,7 @@ impl<const N: usize> Meter<N> {
     }
 
     fn sums(&self, side: usize, counts: &Counts) -> [f64; N] {
-        // Whole numbers add up to the same in any order.
+        // Summing integers, unlike floats, gives the same result in any order.
         let (mut sums, mut wrapped) = ([0; N], 0);
         for (key, count) in counts.iter() {
             let mut terms = self.terms[side][key];

@@ -1,30 +1,32 @@
-//! Tells more loops from other code by the detail of the work. `docs/findings.md` has the evidence.
+//! Tells a changed loop count from changed code, by fine-grained counts such as those of instruction
+//! pairs. `docs/findings.md` has the evidence.
 
-/// A part is new if it grew this many times as much as the whole.
+/// A part (one fine-grained count) is new if it grew this many times as much as the whole benchmark.
 const NEW: f64 = 4.5;
 /// More loops put less than this share of their growth in new parts.
 const NO_NOVELTY: f64 = 0.01;
 /// Changed code puts at least this share of its growth in new parts.
 const NOVELTY: f64 = 0.04;
-/// New parts that hold less than this share of the work are stray ones.
+/// New parts are ignored if together they hold less than this share of the work.
 const STRAY: f64 = 0.0005;
-/// A smaller factor is no change of loop count.
+/// Growth by a smaller factor than this is not taken for a change of loop count.
 const LEAST_FACTOR: f64 = 1.04;
-/// The share of the work that may be off the factor, besides warm-up.
+/// The share of the work, besides warm-up, that may fail to scale by the common factor.
 const TOLERANCE: f64 = 0.005;
 /// With more warm-up than this share, a run is too short to scale.
 const MOST_WARM_UP: f64 = 0.05;
 
-/// Between vocabularies: parts within this of the factor follow it, half the work must, and the
-/// factor must be too large for a change in a library.
+/// Between versions with different instruction sets, a part follows the factor if it is within this share.
 const COARSE_TOLERANCE: f64 = 0.02;
+/// The share of the work that must follow the factor.
 const COARSE_MAJORITY: f64 = 0.5;
+/// A smaller factor could come from a change in a library.
 const COARSE_LEAST_FACTOR: f64 = 1.2;
 
 /// How a benchmark's work changed in detail.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pattern {
-    /// All the work, head over base.
+    /// The ratio of all the work, head over base.
     pub growth: f64,
     pub cause: Cause,
 }
@@ -48,7 +50,7 @@ impl Pattern {
 
     /// `parts` are fine-grained counts, such as those of each pair of instructions. `warm_up` is
     /// the number of events on each side that do not grow with the loops.
-    /// `plain_parts` gives them again, without the differences that only the interpreter makes.
+    /// `plain_parts` gives the same counts with each specialization folded into its generic instruction.
     pub fn of(
         parts: &[[f64; 2]],
         warm_up: [f64; 2],
@@ -56,11 +58,12 @@ impl Pattern {
     ) -> Option<Self> {
         let parts = Parts::new(parts, warm_up)?;
         let factor = parts.factor();
-        let rest = parts.against(factor);
+        let rest = parts.residue(factor);
         let is_clean = rest.gained + rest.lost <= TOLERANCE + parts.warm_up;
         let is_long_enough = parts.warm_up <= MOST_WARM_UP;
         let is_novel = |new: f64| is_long_enough && new >= NOVELTY * (parts.growth - 1.0);
-        // A lost specialization brings new parts too, but as many vanish, and no plain part changes.
+        // A lost specialization also brings new parts. Unlike new code, it makes as many old parts
+        // vanish, and leaves the plain parts unchanged.
         let is_rewritten =
             || Parts::new(&plain_parts(), warm_up).is_some_and(|plain| !plain.only_repeat());
         let new = parts.new_work();
@@ -70,7 +73,7 @@ impl Pattern {
             Cause::Scaled(parts.oriented(factor))
         } else if parts.only_repeat() {
             Cause::Repeated
-        } else if is_novel(new - parts.against(parts.growth).vanished)
+        } else if is_novel(new - parts.residue(parts.growth).vanished)
             || (is_novel(new) && is_rewritten())
         {
             Cause::NewCode
@@ -103,7 +106,7 @@ struct Parts<'a> {
     is_reversed: bool,
     smaller_sum: f64,
     growth: f64,
-    /// As a share of the smaller side's work.
+    /// The smaller side's warm-up, as a share of its work.
     warm_up: f64,
 }
 
@@ -112,8 +115,9 @@ struct Parts<'a> {
 struct Residue {
     gained: f64,
     lost: f64,
-    /// The part of the gains that is new, and the part of the losses that is all but gone.
+    /// The gains that are in new parts.
     new: f64,
+    /// The losses that are in parts which have all but gone.
     vanished: f64,
 }
 
@@ -136,7 +140,7 @@ impl<'a> Parts<'a> {
             .map(|&[base, head]| if self.is_reversed { [head, base] } else { [base, head] })
     }
 
-    /// From larger over smaller to head over base.
+    /// Turns a ratio of larger over smaller into one of head over base.
     fn oriented(&self, ratio: f64) -> f64 {
         if self.is_reversed { 1.0 / ratio } else { ratio }
     }
@@ -150,10 +154,10 @@ impl<'a> Parts<'a> {
     fn only_repeat(&self) -> bool {
         let added: f64 = self.iter().map(|[smaller, larger]| (larger - smaller).max(0.0)).sum();
         self.new_work() <= (NO_NOVELTY * added / self.smaller_sum).max(STRAY)
-            && self.against(self.growth).vanished <= TOLERANCE + self.warm_up
+            && self.residue(self.growth).vanished <= TOLERANCE + self.warm_up
     }
 
-    /// The median growth of the work that both sides have.
+    /// The median growth of the parts that both sides have, weighted by their size.
     fn factor(&self) -> f64 {
         let shared = self.iter().filter(|&[smaller, larger]| smaller > 0.0 && larger > 0.0);
         let mut ratios: Vec<[f64; 2]> =
@@ -167,7 +171,7 @@ impl<'a> Parts<'a> {
         median.map_or(1.0, |[ratio, _]| ratio)
     }
 
-    fn against(&self, factor: f64) -> Residue {
+    fn residue(&self, factor: f64) -> Residue {
         let mut residue = Residue::default();
         for [smaller, larger] in self.iter() {
             let scaled = larger / factor;
@@ -185,7 +189,7 @@ impl<'a> Parts<'a> {
 }
 
 impl Residue {
-    /// Whether it is what a changed interpreter leaves: some instructions in place of others.
+    /// Whether the residue looks like that of a changed interpreter: some instructions in place of others.
     fn is_exchange(&self) -> bool {
         let (less, more) = (self.gained.min(self.lost), self.gained.max(self.lost));
         less >= 0.4 * more && self.new + self.vanished >= less / 2.0 && more <= 0.5

@@ -4,12 +4,12 @@ use super::floor::relative_change;
 use crate::compare::{Comparison, Row, RowId, similarity};
 use crate::model::{BASE, HEAD};
 
-/// Only the largest are paired, which bounds the time whatever the input.
+/// Only this many of each side's largest counters are compared, which bounds the time for any input.
 const MOST_CANDIDATES: usize = 50;
 const MOST_SIZE_CHANGE: f64 = 0.25;
 const LEAST_SIMILARITY: f32 = 0.65;
 
-/// Each is a counter that only the base has, and one like it that only the head has.
+/// Pairs of a counter that only the base has and a similar one that only the head has.
 pub fn possible_renames(comparison: &Comparison, renameable: &[RowId]) -> Vec<[RowId; 2]> {
     let [gone, mut new] = [BASE, HEAD].map(|side| {
         let only_here = |row: &&Row| {
@@ -45,7 +45,7 @@ fn likeness(old: &Row, new: &Row) -> Option<f32> {
     } else {
         return None;
     };
-    // Keys that differ only in a number are rows of one table.
+    // Keys that differ only in a number are different rows of one table, and not a rename.
     let words = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     (words(old) != words(new))
         .then(|| similarity(old, new))

@@ -1,4 +1,4 @@
-//! The text of a `--fail-on` rule.
+//! Parses a `--fail-on` rule.
 
 use std::str::FromStr;
 
@@ -79,7 +79,7 @@ impl FromStr for Rule {
 
 impl Limit {
     pub fn is_breached(&self, [base, head]: [f64; 2]) -> bool {
-        // Multiplying out keeps a change of exactly the limit exact, and a base of zero harmless.
+        // Multiplying instead of dividing avoids rounding at exactly the limit, and a division by a zero base.
         let (change, limit) = match self.is_percent {
             true if base == 0.0 && head == 0.0 => (0.0, self.amount),
             true => ((head - base) * 100.0, self.amount * base),

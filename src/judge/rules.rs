@@ -8,13 +8,13 @@ use crate::document::Unit;
 use crate::model::Key;
 
 pub trait Rules: Alignment {
-    /// Gives what is known of any one benchmark.
+    /// Returns a function that gathers the evidence on one benchmark.
     fn examiner(&self, subject: Subject) -> Examiner<'_>;
     /// The changes in a slice that clear the noise.
     fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal>;
     fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a>;
 
-    /// The shares that people quote of a group of signals.
+    /// The rates that are usually quoted for a group of signals, such as a family's miss rate.
     fn rates(&self, _comparison: &Comparison, _group: &str) -> Vec<Rate> {
         Vec::new()
     }
@@ -24,7 +24,7 @@ pub trait Rules: Alignment {
         Vec::new()
     }
 
-    /// The key that a user means by another spelling.
+    /// The key that `text` stands for, if it is another accepted spelling of a key.
     fn spell(&self, _text: &str) -> Option<Key> {
         None
     }
@@ -43,7 +43,7 @@ pub trait Rules: Alignment {
 pub type Examiner<'a> = Box<dyn Fn(&Member) -> Evidence + 'a>;
 pub type Meanings<'a> = Box<dyn Fn(&Key) -> Meaning + 'a>;
 
-/// A fraction on each side that has one.
+/// A fraction, such as a miss rate, on each side where it is defined.
 #[derive(Clone, Copy, Debug)]
 pub struct Rate {
     pub label: &'static str,
@@ -53,7 +53,7 @@ pub struct Rate {
 /// What the counts of one benchmark are known to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
-    /// Those of the same program on both sides, which is compared per process.
+    /// Counts of the same program on both sides, which are compared per process.
     Program,
     /// Sums of anything, perhaps of a whole suite.
     Sums,
@@ -76,7 +76,7 @@ pub enum Extent {
     Moved,
     /// Benchmarks that moved, and were scaled to the same number of loops.
     Rescaled,
-    /// Benchmarks that moved because the program itself does other things.
+    /// Benchmarks that moved because the program itself runs different code.
     OtherCode,
 }
 
@@ -85,6 +85,6 @@ pub enum Extent {
 pub struct Meaning {
     pub unit: Unit,
     pub floor: Floor,
-    /// It only breaks down other counters, so a comment leaves it out.
+    /// The counter only breaks down other counters, so a pull-request comment leaves it out.
     pub is_detail: bool,
 }

@@ -6,11 +6,11 @@ use crate::compare::Comparison;
 use crate::document::{Figure, Unit, ratio_text};
 use crate::model::{BASE, Effect, HEAD, Text, text};
 
-/// In characters.
+/// The longest sentence, in characters.
 const LONGEST: usize = 220;
-/// A variant is named beside the first if it moved at least this share as far.
+/// Another variant is named too if it moved at least this share as far as the leading one.
 const COMPANION_SHARE: f64 = 0.25;
-/// Variants that went the other way took its place, or lost theirs, if they moved this share as far.
+/// The sentence says "took over from" if the variants that went the other way moved this share as far.
 const EXCHANGE_SHARE: f64 = 0.5;
 
 /// The benchmarks that a finding is about.
@@ -18,7 +18,7 @@ const EXCHANGE_SHARE: f64 = 0.5;
 pub struct Place {
     /// The most affected first.
     pub benchmarks: Vec<String>,
-    /// Their share of the change, if its figures are those of more benchmarks than these.
+    /// The named benchmarks' share of the change, if the finding's figures cover other benchmarks too.
     pub share: Option<f64>,
 }
 
@@ -32,7 +32,7 @@ impl Place {
             return Self::default();
         }
         let mut changes: Vec<(&str, f64)> =
-            comparison.slice().iter().map(|own| (own.name, 0.0)).collect();
+            comparison.slice().iter().map(|member| (member.name, 0.0)).collect();
         for signal in &draft.leads {
             for ((_, change), [base, head]) in
                 changes.iter_mut().zip(signal.measure.by_benchmark(comparison))
@@ -64,7 +64,7 @@ impl Place {
     }
 }
 
-/// One claim, which shows why the finding has its effect. It says as much as its length allows.
+/// Words the finding so that it shows the reason for its effect, in as much detail as fits in `LONGEST`.
 pub fn sentence(draft: &Draft, place: &Place) -> Text {
     let worded = |(benchmarks, signals, has_cause): (usize, usize, bool)| {
         let cause = draft.cause.as_ref().filter(|cause| has_cause && cause.change() > 0.0);
@@ -75,20 +75,20 @@ pub fn sentence(draft: &Draft, place: &Place) -> Text {
     let ways = [(3, 2, true), (1, 2, true), (3, 2, false), (1, 2, false), (1, 1, false)];
     let mut wordings = ways.into_iter().map(worded);
     wordings
-        .find(|own| own.length() <= LONGEST)
+        .find(|wording| wording.length() <= LONGEST)
         .unwrap_or_else(|| worded((1, 1, false)).shortened(LONGEST))
 }
 
 /// Names at most `most` signals on each side of a change.
 fn claim(draft: &Draft, most: usize) -> Text {
     let leads = || draft.leads.iter();
-    let is_told = |own: &&Signal| own.claim.is_some() && own.role != Role::LargeCause;
+    let is_told = |signal: &&Signal| signal.claim.is_some() && signal.role != Role::LargeCause;
     if let Some(told) = leads().find(is_told) {
         return text!(told.claim.clone().unwrap_or_default(), ": ", moved(told));
     }
     let heaviest = |effect: Effect| {
         leads()
-            .filter(|own| own.effect() == effect)
+            .filter(|signal| signal.effect() == effect)
             .rev()
             .max_by(|a, b| a.events().total_cmp(&b.events()))
     };
@@ -100,27 +100,28 @@ fn claim(draft: &Draft, most: usize) -> Text {
         _ => &draft.leads[0],
     };
     if first.role != Role::Variant {
-        let second = leads().find(|own| own.role == Role::Total && own.subject != first.subject);
+        let second =
+            leads().find(|signal| signal.role == Role::Total && signal.subject != first.subject);
         return Text::list([first].into_iter().chain(second).take(most).map(moved));
     }
     let variants = |sign: f64, is_wanted: &dyn Fn(&Signal) -> bool| -> Vec<&Signal> {
         let is_large =
-            |own: &&Signal| own.change() * sign >= COMPANION_SHARE * first.change().abs();
+            |signal: &&Signal| signal.change() * sign >= COMPANION_SHARE * first.change().abs();
         leads()
-            .filter(|own| own.role == Role::Variant && is_wanted(own))
+            .filter(|signal| signal.role == Role::Variant && is_wanted(signal))
             .filter(is_large)
             .take(most)
             .collect()
     };
     let sign = first.change().signum();
-    let mut same = variants(sign, &|own| own.effect() == first.effect());
-    if same.iter().all(|own| own.subject != first.subject) {
+    let mut same = variants(sign, &|signal| signal.effect() == first.effect());
+    if same.iter().all(|signal| signal.subject != first.subject) {
         same = vec![first];
     }
     let opposite = variants(-sign, &|_| true);
-    let [own, other] =
-        [&same, &opposite].map(|signals| signals.iter().map(|own| own.change().abs()).sum::<f64>());
-    match (other >= own * EXCHANGE_SHARE, sign > 0.0) {
+    let [same_size, opposite_size] = [&same, &opposite]
+        .map(|signals| signals.iter().map(|signal| signal.change().abs()).sum::<f64>());
+    match (opposite_size >= same_size * EXCHANGE_SHARE, sign > 0.0) {
         (false, _) => moved(first),
         (true, true) if sum(&same)[BASE] > 0.0 => {
             text!(
@@ -156,7 +157,8 @@ fn moved(signal: &Signal) -> Text {
     text!(signal.subject.clone(), " ", change_phrase(signal.values, signal.unit))
 }
 
-/// `rose 37% (1.20M → 1.64M)`, `is new (121M)` and the like, in a tense that fits any subject.
+/// `rose 37% (1.20M → 1.64M)`, `appeared (121M)` and the like. The past tense fits singular and plural
+/// subjects.
 pub fn change_phrase(values: [f64; 2], unit: Unit) -> String {
     let [from, to] = figures(values, unit);
     match values {

@@ -8,21 +8,22 @@ use crate::model::{Effect, Text};
 /// What a signal does in its finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// A quantity of its own.
+    /// An ordinary count, with no special relation to the other signals of its group.
     Amount,
     /// A headline figure, which is named whenever it clears its floor.
     Total,
-    /// One way to do its group's work: it can replace the others.
+    /// One of several ways to do its group's work, such as a specialization. Variants can replace one another.
     Variant,
-    /// The net result of its group, which alone decides whether that is better or worse.
+    /// The net result of its group. It alone decides whether the finding is better or worse.
     Balance,
-    /// A reason for a change in a variant. It comes last, and makes no finding alone.
+    /// A reason for a change in a variant, such as a failure kind. It is named last, and is never a
+    /// finding by itself.
     Cause,
-    /// A cause so large that it is a finding if its group has no other.
+    /// A cause large enough to be a finding by itself, if its group has no other signal to lead with.
     LargeCause,
 }
 
-/// A change that clears its noise floor. Those of one group make one finding.
+/// A change that clears its noise floor. The signals of one group make one finding.
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub group: String,
@@ -36,11 +37,12 @@ pub struct Signal {
     pub role: Role,
     /// What one event is worth in ranking, against the format's other signals.
     pub weight: f64,
-    /// The other side's build lacks the thing counted, so no workload explains the change.
+    /// One side's build lacks the thing counted, so no difference in workload explains the change.
     pub is_structural: bool,
-    /// The measure that must have moved in a benchmark for this signal to count there.
+    /// The name of the gauge that must have moved in a benchmark for this signal to count there.
     pub explains: Option<&'static str>,
-    /// The finding in plain words, where figures would not say why. That of a cause ends the sentence.
+    /// The finding in plain words, where figures alone would not explain it. The claim of a cause is
+    /// added to the end of the sentence.
     pub claim: Option<Text>,
 }
 
@@ -81,12 +83,12 @@ impl Signal {
         self.direction.effect(self.values)
     }
 
-    /// The size of the change, in the format's common currency.
+    /// The size of the change, weighted so that different signals of one format compare.
     pub fn events(&self) -> f64 {
         self.change().abs() * self.weight
     }
 
-    /// Large changes first, but a small part of a huge counter matters less than its size says.
+    /// Ranks signals by size, with a discount for a change that is only a small part of its counter.
     pub fn score(&self) -> f64 {
         self.events() * relative_change(self.values).powi(2)
     }

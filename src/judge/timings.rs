@@ -1,23 +1,24 @@
-//! Which timings changed by more than the machine does. `docs/timings.md` has the rule.
+//! Finds the timings that changed by more than the machine's noise. `docs/timings.md` has the rule.
 
 use crate::model::{BASE, HEAD, Timing, Timings};
 
-/// One timing moves this far from night to night with nothing changed.
+/// The least ratio that counts as a change. A timing can move this far between nights by chance.
 const LEAST_RATIO: f64 = 1.05;
-/// The same, for one whose history shows it to be steadier.
+/// The least ratio for a timing whose history shows it to be steadier.
 const LEAST_LEARNT_RATIO: f64 = 1.03;
 /// A change must also be this many standard errors, and this many times the steady timings' scatter.
 const DEVIATIONS: f64 = 3.0;
-/// Fewer steady timings than this say nothing about the machine.
+/// It takes this many timings with steady counts to estimate how the machine shifted all timings.
 const FEWEST_FOR_A_SHIFT: usize = 8;
 /// The standard deviation of a normal distribution, in median absolute deviations.
 const DEVIATION_IN_MEDIANS: f64 = 1.4826;
 
 #[derive(Clone, Debug)]
 pub struct TimeVerdict {
-    /// By name.
+    /// Sorted by name.
     pub rows: Vec<Time>,
-    /// The median ratio where the counts are the same: what the machine or the C code did to everything.
+    /// The median ratio of the timings whose counts did not move. It shows what the machine or the C code
+    /// did to every timing.
     pub shift: f64,
     /// The names that only the base has, and those that only the head has.
     pub one_sided: [Vec<String>; 2],
@@ -27,9 +28,9 @@ pub struct TimeVerdict {
 #[derive(Clone, Debug)]
 pub struct Time {
     pub name: String,
-    /// `None` if it has no counts.
+    /// The benchmark that the timing belongs to, or `None` if there are no counts for it.
     pub benchmark: Option<String>,
-    /// Seconds.
+    /// The mean on each side, in seconds.
     pub values: [f64; 2],
     pub is_significant: bool,
 }
@@ -49,10 +50,11 @@ impl Time {
 }
 
 impl TimeVerdict {
-    /// `None` if the sides share no timing. `fence` gives how far one has moved by chance before.
+    /// `None` if the sides share no timing. `chance_limit` gives how far history says that a timing may
+    /// move by chance, as the logarithm of a ratio.
     pub fn new<'a>(
         sides: [&Timings; 2],
-        fence: impl Fn(&str) -> Option<f64>,
+        chance_limit: impl Fn(&str) -> Option<f64>,
         counted: impl Fn(&str) -> Counted<'a>,
     ) -> Option<Self> {
         let shared = sides[BASE].by_name.iter().filter_map(|(name, &base)| {
@@ -60,7 +62,8 @@ impl TimeVerdict {
         });
         let shared: Vec<(&String, [Timing; 2], Counted)> = shared.collect();
         let changes = |is_wanted: fn(Counted) -> bool| -> Vec<f64> {
-            shared.iter().filter(|own| is_wanted(own.2)).map(|own| change(own.1)).collect()
+            let wanted = shared.iter().filter(|&&(_, _, counted)| is_wanted(counted));
+            wanted.map(|&(_, timings, _)| change(timings)).collect()
         };
         let mut steady = changes(|counted| matches!(counted, Counted::Steady(_)));
         let has_counts = steady.len() >= FEWEST_FOR_A_SHIFT;
@@ -70,7 +73,7 @@ impl TimeVerdict {
         let (mut shift, mut floor) = (0.0, 0.0);
         if steady.len() >= FEWEST_FOR_A_SHIFT {
             shift = median(steady.clone());
-            // Without counts, the scatter may be the very change that is looked for.
+            // Without counts, the scatter may come from real changes, so it must not raise the floor.
             if has_counts {
                 let scatter = median(steady.iter().map(|change| (change - shift).abs()).collect());
                 floor = DEVIATIONS * DEVIATION_IN_MEDIANS * scatter;
@@ -79,9 +82,9 @@ impl TimeVerdict {
 
         let row = |&(name, timings, counted): &(&String, [Timing; 2], Counted)| {
             let error = timings.map(|timing| timing.error.unwrap_or(0.0) / timing.mean);
-            let own =
-                fence(name).map_or(LEAST_RATIO.ln(), |fence| fence.max(LEAST_LEARNT_RATIO.ln()));
-            let floor = own.max(floor).max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
+            let least = chance_limit(name)
+                .map_or(LEAST_RATIO.ln(), |limit| limit.max(LEAST_LEARNT_RATIO.ln()));
+            let floor = least.max(floor).max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
             let change = change(timings);
             Time {
                 name: name.clone(),
@@ -134,7 +137,7 @@ fn geometric_mean<'a>(rows: impl Iterator<Item = &'a Time>) -> Option<f64> {
     (count > 0.0).then(|| f64::exp(sum / count))
 }
 
-/// `values` is not empty.
+/// `values` must not be empty.
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_unstable_by(f64::total_cmp);
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])

@@ -12,10 +12,10 @@ use crate::model::{Effect, Note, NoteKind, Text, text};
 
 const MOST_NAMED: usize = 30;
 
-/// Plain data. That of one run is empty.
+/// The judgement of two runs, as plain data. A report on a single run has an empty verdict.
 #[derive(Debug, Default)]
 pub struct Verdict {
-    /// Every benchmark of either side, by name.
+    /// Every benchmark of either side, sorted by name.
     pub benchmarks: Vec<BenchmarkVerdict>,
     pub findings: Findings,
     pub timings: Option<TimeVerdict>,
@@ -56,24 +56,29 @@ impl Verdict {
     }
 
     pub fn names(&self, is_wanted: impl Fn(&BenchmarkVerdict) -> bool) -> Vec<&str> {
-        self.benchmarks.iter().filter(|own| is_wanted(own)).map(|own| own.name.as_str()).collect()
+        self.benchmarks
+            .iter()
+            .filter(|benchmark| is_wanted(benchmark))
+            .map(|benchmark| benchmark.name.as_str())
+            .collect()
     }
 
     pub fn benchmark(&self, name: &str) -> Option<&BenchmarkVerdict> {
         self.benchmarks
-            .binary_search_by_key(&name, |own| &own.name)
+            .binary_search_by_key(&name, |benchmark| &benchmark.name)
             .ok()
             .map(|at| &self.benchmarks[at])
     }
 
     /// The benchmarks that moved: the worse ones first, and within each effect the most affected.
     pub fn moved(&self) -> Vec<&BenchmarkVerdict> {
-        let mut moved: Vec<_> = self.benchmarks.iter().filter(|own| own.has_moved()).collect();
+        let mut moved: Vec<_> =
+            self.benchmarks.iter().filter(|benchmark| benchmark.has_moved()).collect();
         moved.sort_by(|a, b| a.effect.cmp(&b.effect).then(b.weight().total_cmp(&a.weight())));
         moved
     }
 
-    /// How the workload differs, if there is only one and it does.
+    /// The signs of a different workload, if the comparison has only one benchmark, as that of sums does.
     pub fn drift(&self) -> Option<&Drift> {
         match self.benchmarks.as_slice() {
             [BenchmarkVerdict { workload: Workload::Differs(drift), .. }] => drift.as_ref(),
@@ -83,10 +88,11 @@ impl Verdict {
 
     /// Whether so little could be judged that the comparison as a whole cannot be trusted.
     pub fn is_of_other_work(&self) -> bool {
-        let of_base = self.names(|own| !matches!(own.workload, Workload::HeadOnly)).len();
-        let is_other = |own: &BenchmarkVerdict| {
+        let of_base =
+            self.names(|benchmark| !matches!(benchmark.workload, Workload::HeadOnly)).len();
+        let is_other = |benchmark: &BenchmarkVerdict| {
             matches!(
-                own.workload,
+                benchmark.workload,
                 Workload::BaseOnly
                     | Workload::Differs(_)
                     | Workload::Uneven { is_confirmed: false }
@@ -95,22 +101,22 @@ impl Verdict {
         of_base > 0 && self.names(is_other).len() * 2 >= of_base
     }
 
-    /// Each doubt, and what else is to be said of benchmarks that were not judged as they stand.
+    /// A note for each doubt, and for the other benchmarks that were left out, scaled or not judged.
     pub fn notes(&self) -> Vec<Note> {
         let kind = if self.is_of_other_work() { NoteKind::Workload } else { NoteKind::Unjudged };
         let mut notes: Vec<Note> =
             self.doubts.iter().map(|doubt| Note::new(kind, doubt.text.clone())).collect();
         let remarks = [
-            self.about(
-                |own| matches!(own, Workload::HeadOnly),
+            self.sentence_naming(
+                |workload| matches!(workload, Workload::HeadOnly),
                 "Left out, since only the head has counts: {}.",
             ),
-            self.about(
-                |own| matches!(own, Workload::Scaled(_)),
+            self.sentence_naming(
+                |workload| matches!(workload, Workload::Scaled(_)),
                 "Compared per loop, since the loop count changed: {}.",
             ),
-            self.about(
-                |own| matches!(own, Workload::Uneven { is_confirmed: true }),
+            self.sentence_naming(
+                |workload| matches!(workload, Workload::Uneven { is_confirmed: true }),
                 "Not judged, since only the loop count changed: {}.",
             ),
         ];
@@ -118,10 +124,12 @@ impl Verdict {
         notes
     }
 
-    /// A sentence with the names of some benchmarks in place of `{}`, if there are any.
-    fn about(&self, is_meant: fn(&Workload) -> bool, sentence: &str) -> Option<Text> {
-        // One that failed to run has a doubt of its own, which says more.
-        let names = self.names(|own| is_meant(&own.workload) && own.failure().is_none());
+    /// `sentence` with `{}` replaced by the benchmarks whose workload passes `is_meant`, or `None` if
+    /// none does.
+    fn sentence_naming(&self, is_meant: fn(&Workload) -> bool, sentence: &str) -> Option<Text> {
+        // A benchmark that failed to run already has a doubt, which says more.
+        let names =
+            self.names(|benchmark| is_meant(&benchmark.workload) && benchmark.failure().is_none());
         let (before, after) = sentence.split_once("{}").filter(|_| !names.is_empty())?;
         Some(text!(Text::marked(before), Text::names(&names, MOST_NAMED), Text::marked(after)))
     }
@@ -133,26 +141,26 @@ impl Verdict {
                 drift.evidence.clone(),
                 Text::marked(". Rerun both sides on the same work, or pass `--assume-same-workload`.")
             )),
-            None => self.about(
-                |own| matches!(own, Workload::Differs(_)),
+            None => self.sentence_naming(
+                |workload| matches!(workload, Workload::Differs(_)),
                 "It cannot be told whether the code or the input changed in {}. Rerun both sides on the same work, or pass `--assume-same-workload`.",
             ),
         };
-        let missing = self.about(
-            |own| matches!(own, Workload::BaseOnly),
+        let missing = self.sentence_naming(
+            |workload| matches!(workload, Workload::BaseOnly),
             "The head has no counts for {}. Run what is missing, or narrow the comparison on purpose with `--benchmark`.",
         );
-        let uneven = self.about(
-            |own| matches!(own, Workload::Uneven { is_confirmed: false }),
+        let uneven = self.sentence_naming(
+            |workload| matches!(workload, Workload::Uneven { is_confirmed: false }),
             "The same code ran more or less often in {}, which may be a changed loop count or a real change. Rerun with fixed loop counts, add timings, or pass `--assume-same-workload`.",
         );
         let advice = " disagree by too much to be runs of one build on the same work. Check which runs were given as repeats.";
-        let unstable = self.about(
-            |own| matches!(own, Workload::Unstable),
+        let unstable = self.sentence_naming(
+            |workload| matches!(workload, Workload::Unstable),
             &format!("The repeats of {{}}{advice}"),
         );
-        let erratic = self.about(
-            |own| matches!(own, Workload::Erratic),
+        let erratic = self.sentence_naming(
+            |workload| matches!(workload, Workload::Erratic),
             "Earlier runs of {} have swung as far as this change. Rerun both sides with fixed loop counts and repeats.",
         );
         let disputed = self

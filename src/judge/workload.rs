@@ -5,45 +5,46 @@ use super::evidence::{Anchor, Evidence, Nature, Reading};
 use super::floor::{Floor, relative_change};
 use super::pattern::{Cause, Pattern};
 
-/// Less growth than this is no change of loop count, whatever else moved.
+/// Less growth than this is not taken for a change of loop count, whatever else moved.
 const LEAST_GROWTH: f64 = 1.01;
-/// Between vocabularies, more growth than this is not put down to a library.
+/// Between versions with different instruction sets, growth up to this factor is put down to a changed library.
 const MOST_UNCLEAR_GROWTH: f64 = 1.5;
-/// A time has followed the counts if it moved at least half as far, and at least this far.
+/// A time has followed the counts if it moved at least half as far as they did, and by at least this ratio.
 const FOLLOWING_TIME: f64 = 1.1;
-/// A time has stayed if it moved less than half as far, or less than this.
+/// A time is steady if it moved less than half as far as the counts did, or by less than this ratio.
 const STEADY_TIME: f64 = 1.05;
-/// A change of loop count is like earlier ones if it is at most this many times as large.
+/// A change of loop count is habitual if it is at most this many times the largest one in history.
 const HABIT_MARGIN: f64 = 1.02;
-/// Anchors that move less than this did not move at all.
+/// An anchor whose relative change is below this counts as not having moved at all.
 const STILL: f64 = 0.0005;
-/// Where the program may be another, any volume that moves this far shows that it is.
+/// If the sides may have run different programs, a volume gauge that clears this floor shows that they did.
 const OTHER_PROGRAM: Floor = Floor { relative: 0.03, absolute: 1000.0 };
 
 #[derive(Clone, Debug)]
 pub enum Workload {
     /// The same program ran as often. Its code may have changed.
     Same,
-    /// All of it ran this many times as often, so it is judged per loop.
+    /// The whole program ran this many times as often, so it is judged per loop.
     Scaled(f64),
-    /// Parts of it ran more or less often. Timings or history may confirm that nothing else changed.
+    /// Parts of the program ran more or less often. Timings or history may confirm that only loop counts
+    /// changed.
     Uneven {
         is_confirmed: bool,
     },
     /// It cannot be told whether the code or the input changed.
     Differs(Option<Drift>),
-    /// Its own runs disagree by more than the change.
+    /// The benchmark's repeats disagree by more than the change, or by more than runs of one build can.
     Unstable,
-    /// It has swung as far before with no lasting cause.
+    /// History shows that the benchmark has gone back and forth by as much as this change.
     Erratic,
     BaseOnly,
     HeadOnly,
-    /// It was to be run, and neither side has counts.
+    /// The benchmark was to be run, but neither side has counts for it.
     Failed,
 }
 
 impl Workload {
-    /// Its name in JSON.
+    /// The workload's name in JSON and in tables.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Same => "same",
@@ -71,16 +72,16 @@ impl Workload {
 pub struct Circumstances {
     /// The user or the recording says that both sides ran the same loops.
     pub is_pinned: bool,
-    /// Other benchmarks of these runs surely changed their loop counts.
+    /// Some benchmark of these runs clearly changed its loop count, so loop counts were not fixed.
     pub loops_vary: bool,
-    /// History shows that loop counts alone change its work by up to this factor.
+    /// History shows that loop counts alone change the benchmark's work by up to this factor.
     pub loop_range: Option<f64>,
     pub declared: Declared,
     /// The time of one loop, head over base: as measured, and against the rest of the suite.
     pub time: Option<[f64; 2]>,
 }
 
-/// The status of a benchmark that both sides have, if its runs agree with one another.
+/// Decides whether a shared benchmark did the same work. The caller checks that its repeats agree.
 pub fn status(evidence: &Evidence, circumstances: Circumstances) -> Workload {
     if circumstances.is_pinned {
         return Workload::Same;
@@ -112,7 +113,7 @@ pub fn status(evidence: &Evidence, circumstances: Circumstances) -> Workload {
     match cause {
         _ if may_differ && volumes().any(shows_other_program) => Workload::Differs(None),
         Cause::Scaled(factor) if !follows => Workload::Scaled(factor),
-        _ if follows || stand_still(&evidence.anchors.steady) => Workload::Same,
+        _ if follows || anchors_stand_still(&evidence.anchors.steady) => Workload::Same,
         Cause::Repeated => {
             let with_growth =
                 |reading: &Reading| (reading.values()[1] > reading.values()[0]) == (growth > 1.0);
@@ -136,8 +137,9 @@ pub fn status(evidence: &Evidence, circumstances: Circumstances) -> Workload {
     }
 }
 
-/// More loops of anything would raise one of several anchors.
-fn stand_still(anchors: &[Anchor]) -> bool {
+/// Whether no anchor moved. That rules out a changed loop count, since more loops of any code would raise
+/// at least one of several anchors.
+fn anchors_stand_still(anchors: &[Anchor]) -> bool {
     anchors.len() > 1
         && anchors.iter().any(|anchor| anchor.values[0] >= 10.0 * anchor.floor.absolute)
         && anchors.iter().all(|anchor| relative_change(anchor.values) < STILL)

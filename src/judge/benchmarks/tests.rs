@@ -8,7 +8,7 @@ static CLOCKED: Gauge =
     Gauge { name: "clocked", label: "clocked", cost: 5.0, nature: Nature::Wavering };
 static JUMPY: Gauge = Gauge { name: "jumpy", label: "jumpy", cost: 1.0, nature: Nature::Jumpy };
 
-/// Each side lists its runs.
+/// `sides` holds the gauge's value in each run of each side.
 fn reading(gauge: &'static Gauge, sides: [&[f64]; 2]) -> Reading {
     let series = |runs: &[f64]| Series {
         value: runs[0],
