@@ -1,4 +1,4 @@
-//! Narrows what moved between the ends of a row of commits down to one of them.
+//! Finds the commit that caused what moved between the two ends of a range of commits.
 
 use std::collections::BTreeSet;
 
@@ -9,14 +9,14 @@ use crate::document::counted;
 use crate::judge::Verdict;
 use crate::model::Run;
 
-/// A commit that made this much of the change made it, even if it alone stays just within the noise.
+/// A commit that made this share of the change is named, even if its step alone stays within the noise.
 const NEARLY_ALL: f64 = 0.8;
 
-/// What a bisection needs done. Commits go by their place in the row.
+/// The builds and comparisons that a bisection needs. A commit is given by its index in the range.
 pub trait Trials {
-    /// Judges the later commit against the earlier one, on `benchmarks` or, with none, on all of them.
+    /// Judges the later commit against the earlier one, on `benchmarks`, or on all if that is empty.
     fn compare(&self, commits: [usize; 2], benchmarks: &[String]) -> Result<Trial>;
-    /// Hears why a commit cannot be tried. It fails if the search should end.
+    /// Is called with the reason why a commit cannot be tried. Returning an error ends the search.
     fn step_over(&self, commit: usize, why: &anyhow::Error) -> Result<()>;
     fn report(&self, progress: &str);
 }
@@ -33,9 +33,9 @@ pub struct Bisection {
     pub moved: Vec<String>,
     /// The closest two commits that could be tried, with the largest step between them.
     pub span: [usize; 2],
-    /// How much of the lead's change that step is.
+    /// That step's share of the lead's whole change.
     pub share: f64,
-    /// Whether the step clears the noise by itself.
+    /// Whether the step clears the noise by itself, or is nearly all of the change.
     pub stands_out: bool,
     /// The stretches before and after `span` in which some of `moved` moved too.
     pub elsewhere: Vec<([usize; 2], Vec<String>)>,
@@ -52,7 +52,7 @@ impl Bisection {
     }
 }
 
-/// `last` is the place of the later end. Also gives the runs of the two commits that it ends at.
+/// Searches the commits from 0 to `last`. Also returns the runs of the two commits that the search ends at.
 pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)> {
     let ends = trials.compare([0, last], &[])?;
     let Some(lead) = Lead::of(&ends.verdict) else {
@@ -72,7 +72,7 @@ pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)>
         builds += 1;
         match trials
             .compare([0, middle], &lead.benchmarks)
-            .and_then(|own| lead.level(&own.runs, &own.verdict))
+            .and_then(|trial| lead.level(&trial.runs, &trial.verdict))
         {
             Ok(level) => {
                 let end = usize::from(level - levels[0] >= levels[1] - level);
@@ -89,7 +89,7 @@ pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)>
     let names: BTreeSet<String> = moved.iter().chain(&lead.benchmarks).cloned().collect();
     let names = Vec::from_iter(names);
     let mut elsewhere = Vec::new();
-    for stretch in [[0, span[0]], [span[1], last]].into_iter().filter(|own| own[0] < own[1]) {
+    for stretch in [[0, span[0]], [span[1], last]].into_iter().filter(|[from, to]| from < to) {
         let verdict = trials.compare(stretch, &names)?.verdict;
         let mut found = names_of_moved(&verdict);
         if found.is_empty() && lead.has_moved(&verdict) {
@@ -99,16 +99,18 @@ pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)>
     }
     let step = if span == [0, last] { ends } else { trials.compare(span, &[])? };
     let share = levels[1] - levels[0];
-    let is_nearly_all = lead.level(&step.runs, &step.verdict).is_ok_and(|own| own >= NEARLY_ALL);
+    let is_nearly_all =
+        lead.level(&step.runs, &step.verdict).is_ok_and(|level| level >= NEARLY_ALL);
     let stands_out = lead.has_moved(&step.verdict) || is_nearly_all;
     Ok((Bisection { lead, moved, span, share, stands_out, elsewhere, skipped, builds }, step.runs))
 }
 
 fn names_of_moved(verdict: &Verdict) -> Vec<String> {
-    verdict.moved().iter().map(|own| own.name.clone()).collect()
+    verdict.moved().iter().map(|benchmark| benchmark.name.clone()).collect()
 }
 
-/// The middle of the longest stretch of untried commits. Those that do not build tend to come in runs.
+/// The middle of the longest stretch of untried commits. That keeps away from skipped commits, whose
+/// neighbours tend not to build either.
 fn next_to_try([first, last]: [usize; 2], skipped: &BTreeSet<usize>) -> Option<usize> {
     let tried: Vec<usize> =
         [first].into_iter().chain(skipped.range(first..last).copied()).chain([last]).collect();

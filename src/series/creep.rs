@@ -6,19 +6,19 @@ use crate::judge::{Direction, Habits, Nature, median, relative_change};
 use crate::model::{Effect, Set};
 
 const FEWEST_RUNS: usize = 6;
-/// Each end is the median of this many runs.
+/// The level at each end of the series is the median of this many runs.
 const END_RUNS: usize = 3;
 const LEAST_CHANGE: f64 = 0.02;
 const LEAST_WAVERING_CHANGE: f64 = 0.05;
 const LEAST_SHARE_OF_WORK: f64 = 0.001;
-/// It must be this many times the usual change between runs, and no one run may bring half of it.
+/// A creep must be this many times the usual change between runs.
 const NOISE_MARGIN: f64 = 4.0;
-/// Its range leaves out the runs at each end that bring less than this share of it.
+/// A creep's range leaves out the runs at each end that together bring less than this share of the change.
 const TAIL: f64 = 0.02;
 
 pub struct Creep {
     pub benchmark: String,
-    /// Places in the series.
+    /// The indexes in the series of the creep's first and last run.
     pub runs: [usize; 2],
     pub effect: Effect,
     pub shifts: Vec<Shift>,
@@ -28,9 +28,9 @@ pub struct Creep {
 pub fn creeps(tracks: &[Track], habits: &Habits, steps: &[Step]) -> Vec<Creep> {
     let major = steps.iter().filter(|step| !step.is_minor);
     let stepped: Set<(&str, &str, usize)> = major
-        .flat_map(|step| step.moves.iter().map(|own| (own, step.runs[1])))
-        .flat_map(|(own, run)| {
-            own.shifts.iter().map(move |shift| (&*own.benchmark, shift.gauge.name, run))
+        .flat_map(|step| step.moves.iter().map(|moved| (moved, step.runs[1])))
+        .flat_map(|(moved, run)| {
+            moved.shifts.iter().map(move |shift| (&*moved.benchmark, shift.gauge.name, run))
         })
         .collect();
     let mut creeps = Vec::new();
@@ -44,9 +44,10 @@ pub fn creeps(tracks: &[Track], habits: &Habits, steps: &[Step]) -> Vec<Creep> {
         };
         let found: Vec<([usize; 2], Shift)> = track.lines.iter().filter_map(of_line).collect();
         for effect in [Effect::Worse, Effect::Better] {
-            let own =
-                found.iter().filter(|own| Direction::LowerIsBetter.effect(own.1.values) == effect);
-            let (ranges, shifts): (Vec<_>, Vec<_>) = own.copied().unzip();
+            let matching = found
+                .iter()
+                .filter(|(_, shift)| Direction::LowerIsBetter.effect(shift.values) == effect);
+            let (ranges, shifts): (Vec<_>, Vec<_>) = matching.copied().unzip();
             let range = ranges.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
             creeps.extend(range.map(|runs| Creep {
                 benchmark: track.name.clone(),
@@ -86,7 +87,7 @@ fn creep(
         && levels.windows(2).all(|pair| (pair[1] - pair[0]) / change < 0.5);
     let done = |level: &f64| (level - settled[0]) / change;
     let first = levels.iter().rposition(|level| done(level) <= TAIL && is_creep).map(|at| {
-        // A creep that was under way from the start has its first run below the median.
+        // If the first run lies clearly short of the starting median, the creep was under way from the start.
         if at < END_RUNS && done(&levels[0]) < -TAIL { 0 } else { at }
     })?;
     let last = levels.len() - 1;

@@ -19,7 +19,7 @@ use crate::model::{BASE, Count, HEAD, Run};
 use crate::pipeline::{Request, align};
 use crate::report::{Total, Words};
 
-/// With no more runs than this, each gets a column.
+/// A history of at most this many runs gets a table with a column for each.
 const MOST_COLUMNS: usize = 6;
 
 pub struct History {
@@ -33,7 +33,7 @@ pub struct History {
     pub steps: Vec<Step>,
     pub creeps: Vec<Creep>,
     pub unstable: Vec<Unstable>,
-    /// One for each run, if they are few.
+    /// One for each run, or none if there are more than `MOST_COLUMNS` runs.
     pub columns: Vec<Column>,
     /// The rules, applied to the newest run.
     pub gates: GateOutcome,
@@ -42,15 +42,16 @@ pub struct History {
 /// What a table of runs needs besides the tracks.
 pub struct Column {
     pub totals: Vec<Total>,
-    /// The geometric mean of its timings over those of the run before.
+    /// The geometric mean of the run's timings over those of the run before.
     pub time_ratio: Option<f64>,
 }
 
-/// What earlier runs, and then the base, show of each benchmark's noise.
+/// Learns each benchmark's noise from the earlier runs, with the base as the last of them.
 pub fn habits_before(library: &Library, sequence: Sequence, sides: [&Run; 2]) -> Result<Habits> {
     let mut runs = sequence.runs;
     ensure!(!runs.is_empty(), "--history names no run with counts");
-    // The change that is being judged must not pass for noise, and a copy shows none.
+    // The sides are left out of the history. The head would make the change being judged look like noise,
+    // and a second copy of the base would look like a run with no noise at all.
     runs.retain(|run| !sides.iter().any(|side| is_same_run(run, side)));
     if let Some(head) = date_of(sides[HEAD]).filter(|_| sequence.is_by_date) {
         runs.retain(|run| date_of(run) <= Some(head));
@@ -68,7 +69,7 @@ fn is_same_run(a: &Run, b: &Run) -> bool {
 impl History {
     pub fn new(library: &Library, sequence: Sequence, request: Request) -> Result<Self> {
         let Sequence { runs, left_out, is_by_date } = sequence.narrowed(request.benchmarks)?;
-        let reason = |own: &LeftOut| format!("; left out `{}`: {}", own.name, own.reason);
+        let reason = |run: &LeftOut| format!("; left out `{}`: {}", run.name, run.reason);
         let reasons: String = left_out.iter().take(3).map(reason).collect();
         ensure!(runs.len() > 1, "a history needs at least two runs with counts{reasons}");
 
@@ -97,7 +98,7 @@ impl History {
     pub fn unjudged(&self) -> Vec<([usize; 2], Vec<&str>)> {
         let mut unjudged = BTreeMap::<_, Vec<&str>>::new();
         for track in &self.tracks {
-            let is_unstable = self.unstable.iter().any(|own| own.benchmark == track.name);
+            let is_unstable = self.unstable.iter().any(|unstable| unstable.benchmark == track.name);
             for (runs, hop) in track.runs.windows(2).zip(&track.hops).filter(|_| !is_unstable) {
                 let is_settled =
                     matches!(hop.verdict.workload, Workload::Uneven { is_confirmed: true });

@@ -7,10 +7,10 @@ use crate::judge::{Gauge, Measured, Nature, Verdict};
 use crate::model::{BASE, Benchmark, HEAD, Key, Run, Text, text};
 
 pub struct Lead {
-    /// Where it is counted.
+    /// The benchmarks in which the figure is counted. Empty means all of them.
     pub benchmarks: Vec<String>,
     figure: Figure,
-    /// At the two ends.
+    /// The figure's values at the first and the last commit.
     values: [f64; 2],
 }
 
@@ -24,9 +24,13 @@ impl Lead {
     /// The heaviest measure of the worst benchmark, or else the heaviest counter of the first finding.
     pub fn of(verdict: &Verdict) -> Option<Self> {
         let of_benchmarks = verdict.moved().into_iter().find_map(|benchmark| {
-            let rank = |own: &&Measured| {
-                let cost = (own.values[HEAD] - own.values[BASE]).abs() * own.gauge.cost;
-                (own.gauge.nature != Nature::Jumpy, own.effect == benchmark.effect, cost.to_bits())
+            let rank = |measure: &&Measured| {
+                let cost = (measure.values[HEAD] - measure.values[BASE]).abs() * measure.gauge.cost;
+                (
+                    measure.gauge.nature != Nature::Jumpy,
+                    measure.effect == benchmark.effect,
+                    cost.to_bits(),
+                )
             };
             let measure = benchmark.moved_measures().max_by_key(rank)?;
             let benchmarks = vec![benchmark.name.clone()];
@@ -41,19 +45,20 @@ impl Lead {
         })
     }
 
-    /// How much of the change between the ends lies between the two runs of a verdict.
+    /// The figure's change between the two runs of `verdict`, as a share of its change between the ends.
     pub fn level(&self, runs: &[Run], verdict: &Verdict) -> Result<f64> {
         let values = match &self.figure {
-            Figure::Gauge(_) => self.measure(verdict).map(|own| own.values),
+            Figure::Gauge(_) => self.measure(verdict).map(|measure| measure.values),
             Figure::Counter(key) => {
                 let is_counted = |name: &str| {
-                    self.benchmarks.is_empty() || self.benchmarks.iter().any(|own| own == name)
+                    self.benchmarks.is_empty()
+                        || self.benchmarks.iter().any(|benchmark| benchmark == name)
                 };
                 let total =
                     |side: usize| runs[side].clone().narrowed(is_counted).total(key.as_str());
-                let is_whole =
+                let have_all_run =
                     runs.iter().all(|run| run.failures().all(|(name, _)| !is_counted(name)));
-                is_whole.then(|| [BASE, HEAD].map(|side| total(side).unwrap_or(0) as f64))
+                have_all_run.then(|| [BASE, HEAD].map(|side| total(side).unwrap_or(0) as f64))
             }
         };
         let [base, head] =
@@ -71,9 +76,9 @@ impl Lead {
     }
 
     fn measure<'a>(&self, verdict: &'a Verdict) -> Option<&'a Measured> {
-        let is_ours =
-            |own: &&Measured| matches!(self.figure, Figure::Gauge(gauge) if gauge == own.gauge);
-        verdict.benchmark(self.benchmarks.first()?)?.measures.iter().find(is_ours)
+        let Figure::Gauge(gauge) = self.figure else { return None };
+        let benchmark = verdict.benchmark(self.benchmarks.first()?)?;
+        benchmark.measures.iter().find(|measure| measure.gauge == gauge)
     }
 
     /// Such as "instructions in `nbody`".

@@ -5,17 +5,17 @@ use super::track::{Line, Track};
 use crate::judge::{Habit, Habits, Noise, Workload, relative_change};
 use crate::model::{Map, Run};
 
-/// A change undoes an earlier one if it ends within this share of its size from where that began.
+/// A change is a return if it ends near an earlier level, within this share of the change's size.
 const RETURN_TOLERANCE: f64 = 0.15;
-/// It is looked for among this many runs before.
+/// The earlier level is looked for among this many preceding runs.
 const RETURN_WINDOW: usize = 30;
-/// A regression and its revert, even twice, are news. From this many returns on they are noise.
+/// One or two returns may be real regressions that were reverted. From this many on, returns are noise.
 const RETURNS_OF_A_HABIT: usize = 3;
-/// A wavering gauge that comes back from less than this only wavered.
-const WAVERING: f64 = 0.05;
-/// The same for any other gauge.
-const MINOR: f64 = 0.02;
-/// Fewer changes than this say too little about a timing.
+/// In a wavering gauge, even a single return is noise if its relative size is below this.
+const SMALL_WAVERING_RETURN: f64 = 0.05;
+/// The same limit for any other gauge.
+const SMALL_RETURN: f64 = 0.02;
+/// It takes this many run-to-run changes to learn a timing's noise.
 const FEWEST_FOR_A_FENCE: usize = 5;
 
 pub fn learn(runs: &[Run], links: &[Link], tracks: &[Track]) -> Habits {
@@ -45,13 +45,14 @@ fn quantile(values: &mut [f64], share: f64) -> f64 {
 
 fn habit(track: &Track, spans_commits: bool) -> Habit {
     let verdicts = track.hops.iter().filter(|hop| !hop.crosses_versions).map(|hop| &hop.verdict);
-    let loops = verdicts
-        .filter(|own| matches!(own.workload, Workload::Scaled(_) | Workload::Uneven { .. }));
+    let loops = verdicts.filter(|verdict| {
+        matches!(verdict.workload, Workload::Scaled(_) | Workload::Uneven { .. })
+    });
     let noise = |line: &Line| Some((line.gauge.name, noise(track, line)?));
     Habit {
         spans_commits,
         gauges: track.lines.iter().filter_map(noise).collect(),
-        loop_changes: loops.map(|own| own.growth.max(1.0 / own.growth)).collect(),
+        loop_changes: loops.map(|verdict| verdict.growth.max(1.0 / verdict.growth)).collect(),
     }
 }
 
@@ -74,10 +75,10 @@ fn noise(track: &Track, line: &Line) -> Option<Noise> {
     let mut returns: Vec<f64> = hops().filter(is_return).map(size).collect();
     returns.sort_by(|a, b| b.total_cmp(a));
     let habitual = returns.get(RETURNS_OF_A_HABIT - 1);
-    let small = returns
-        .iter()
-        .find(|&&size| size < if line.gauge.nature.wavers() { WAVERING } else { MINOR });
-    // Most runs of a gauge that scatters differ, both ways, and none need come back exactly.
+    let small = returns.iter().find(|&&size| {
+        size < if line.gauge.nature.wavers() { SMALL_WAVERING_RETURN } else { SMALL_RETURN }
+    });
+    // A gauge can also scatter: most runs differ from the last, up and down, without any exact return.
     let typical = quantile(&mut sizes, 0.5);
     let large = |sign: f64| {
         hops()

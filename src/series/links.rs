@@ -1,4 +1,4 @@
-//! What the judge makes of each benchmark from one of its runs to its next.
+//! The evidence on each benchmark from one of its runs to its next.
 
 use std::collections::BTreeMap;
 
@@ -10,9 +10,9 @@ use crate::library::Library;
 use crate::model::{BASE, HEAD, Map, Run};
 use crate::pipeline::align;
 
-/// Two runs, with the benchmarks that no run between them has.
+/// Two runs, with the benchmarks that both have and that no run between them has.
 pub struct Link {
-    /// Their places in the series.
+    /// The indexes of the two runs in the series.
     pub runs: [usize; 2],
     pub crosses_versions: bool,
     pub timings: Option<TimeVerdict>,
@@ -25,7 +25,7 @@ impl Link {
     }
 }
 
-/// In the order of their later runs.
+/// The links of a series, in the order of their later runs.
 pub fn links(library: &Library, runs: &[Run], premises: Premises) -> Result<Vec<Link>> {
     let mut last_seen: Map<&str, usize> = Map::default();
     let mut names: BTreeMap<[usize; 2], Vec<&str>> = BTreeMap::new();

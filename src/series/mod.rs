@@ -1,7 +1,8 @@
 //! Many runs in a row: which benchmark changed when, and at which commit. `docs/history.md` has the rules.
 //!
-//! Runs are put in [`order`]. The judge hears each [`links`] between neighbours, which gives each
-//! benchmark its [`track`]. Tracks give habits ([`learn`]) and, judged with those, [`steps`].
+//! [`order`] sorts the runs. [`links`] gathers the evidence between neighbouring runs, from which each
+//! benchmark gets a [`track`]. [`learn`] finds each track's usual noise. The tracks are then judged again
+//! with that noise, and their lasting changes are the [`steps`].
 
 mod bisect;
 mod creep;

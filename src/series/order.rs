@@ -19,11 +19,11 @@ pub struct Sequence {
 pub struct LeftOut {
     pub name: String,
     pub reason: String,
-    /// It may be newer than every run that could be used.
+    /// The run may be newer than every run that could be used.
     pub may_be_newest: bool,
 }
 
-/// What steps call a run.
+/// The name by which steps refer to a run: its commit, or else its label.
 pub fn name_of(run: &Run) -> &str {
     run.fact(Fact::COMMIT).unwrap_or(&run.about.label)
 }
@@ -66,23 +66,23 @@ impl Sequence {
             runs.sort_by_cached_key(|(run, _)| date_of(run));
         }
         let newest = dates.as_ref().and_then(|dates| dates.iter().max().copied());
-        let placed = |(own, date, runs_before): (LeftOut, Option<_>, usize)| LeftOut {
+        let placed = |(entry, date, runs_before): (LeftOut, Option<_>, usize)| LeftOut {
             may_be_newest: date
                 .zip(newest)
-                .map_or(runs_before == runs.len(), |(own, newest)| own > newest),
-            ..own
+                .map_or(runs_before == runs.len(), |(date, newest)| date > newest),
+            ..entry
         };
         let left_out = left_out.into_iter().map(placed).collect();
         Self { runs: told_apart(runs), left_out, is_by_date: dates.is_some() }
     }
 
-    /// Keeps only the `wanted` benchmarks, if there are any. A run need not have them all.
+    /// Keeps only the `wanted` benchmarks, or all if `wanted` is empty. A run need not have them all.
     pub fn narrowed(mut self, wanted: &[String]) -> Result<Self> {
         let names: BTreeSet<&str> = self.runs.iter().flat_map(Run::names).collect();
         if let Some(name) = wanted.iter().find(|&name| !names.contains(name.as_str())) {
             bail!("no run has a benchmark `{name}`{}", did_you_mean(name, names));
         }
-        let is_kept = |name: &str| wanted.is_empty() || wanted.iter().any(|own| own == name);
+        let is_kept = |name: &str| wanted.is_empty() || wanted.iter().any(|kept| kept == name);
         self.runs = self.runs.into_iter().map(|run| run.narrowed(is_kept)).collect();
         Ok(self)
     }

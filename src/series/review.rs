@@ -32,12 +32,14 @@ impl Review<'_> {
 
     /// Adds the steps that only findings show, and gives each major step its times and reasons.
     pub fn complete(&self, mut steps: Vec<Step>) -> Result<Vec<Step>> {
-        // Sums dilute every measure, and the newest run must get all that a gate would give it.
+        // Findings can show a step that the measures miss. They are needed for sums, which dilute every
+        // measure, and for the newest run, which must be judged as strictly as a gate would judge it.
         for head in (1..=self.newest()).filter(|&at| at == self.newest() || self.runs[at].is_sums())
         {
             let is_new = |new: &Step| {
-                let mut others = steps.iter().filter(|own| own.runs == new.runs && !own.is_minor);
-                others.all(|own| new.effect < own.effect)
+                let mut others =
+                    steps.iter().filter(|step| step.runs == new.runs && !step.is_minor);
+                others.all(|step| new.effect < step.effect)
             };
             let new = self.step_of_findings(head)?.filter(is_new);
             steps.extend(new);
@@ -55,30 +57,36 @@ impl Review<'_> {
         Ok(steps)
     }
 
-    /// Such a step must also show when either of its runs is replaced by its other neighbour.
+    /// The step into run `head` that only findings show, if any. To rule out a spike, a finding must also
+    /// show when the base is one run earlier, and when the head is one run later.
     fn step_of_findings(&self, head: usize) -> Result<Option<Step>> {
         let runs = [head - 1, head];
         let verdict = self.decide(runs)?;
         let is_unmoved = |name: &String| {
-            verdict.benchmark(name).is_none_or(|own| own.moved_measures().next().is_none())
+            verdict
+                .benchmark(name)
+                .is_none_or(|benchmark| benchmark.moved_measures().next().is_none())
         };
         let mut findings: Vec<&Finding> = verdict.findings.all().collect();
-        findings
-            .retain(|own| own.effect != Effect::Neutral && own.benchmarks.iter().all(is_unmoved));
+        findings.retain(|finding| {
+            finding.effect != Effect::Neutral && finding.benchmarks.iter().all(is_unmoved)
+        });
         let earlier = head.checked_sub(2).map(|base| [base, head]);
         for wider in
             earlier.into_iter().chain((head < self.newest()).then_some([head - 1, head + 1]))
         {
             if !findings.is_empty() {
                 let others = self.decide(wider)?.findings;
-                findings.retain(|own| {
-                    others.all().any(|other| other.title == own.title && other.effect == own.effect)
+                findings.retain(|finding| {
+                    others
+                        .all()
+                        .any(|other| other.title == finding.title && other.effect == finding.effect)
                 });
             }
         }
         let step = |finding: &&Finding| {
             let names = match finding.benchmarks.as_slice() {
-                [] => verdict.names(|own| own.effect.is_some()),
+                [] => verdict.names(|benchmark| benchmark.effect.is_some()),
                 names => names.iter().map(String::as_str).collect(),
             };
             let unmeasured = |name: &str| Move { benchmark: name.to_owned(), ..Move::default() };
@@ -94,7 +102,8 @@ impl Review<'_> {
         Ok(findings.iter().min_by_key(|finding| finding.effect).map(step))
     }
 
-    /// `regression` fires for a step, and any other rule as it would for the two newest runs.
+    /// `regression` fires for a major worse step into the newest run. Any other rule compares the two
+    /// newest runs.
     pub fn gates(
         &self,
         rules: &[Rule],
@@ -104,7 +113,7 @@ impl Review<'_> {
         if rules.is_empty() {
             return Ok(GateOutcome::default());
         }
-        let (own, others): (Vec<Rule>, Vec<Rule>) =
+        let (regression_rules, others): (Vec<Rule>, Vec<Rule>) =
             rules.iter().cloned().partition(|rule| matches!(rule.condition, Condition::Regression));
         let study =
             align(self.library, &[&self.runs[self.newest() - 1], &self.runs[self.newest()]])?;
@@ -117,7 +126,7 @@ impl Review<'_> {
         };
         let worse: Vec<&str> = steps.iter().filter(is_new).flat_map(Step::benchmarks).collect();
         let doubts: Vec<Text> = report.verdict.doubts.into_iter().map(|doubt| doubt.text).collect();
-        for Rule { text: rule, .. } in own {
+        for Rule { text: rule, .. } in regression_rules {
             if !worse.is_empty() {
                 let text = text!("The newest run is worse in ", Text::names(&worse, MOST_NAMED));
                 gates.breaches.push(Breach { rule, key: None, text });
@@ -125,7 +134,7 @@ impl Review<'_> {
                 gates.undecided.push(OpenRule { rule, reasons: doubts.clone() });
             }
         }
-        if let Some(lost) = left_out.iter().find(|own| own.may_be_newest) {
+        if let Some(lost) = left_out.iter().find(|run| run.may_be_newest) {
             let why =
                 text!("The newest run, ", Text::code(&lost.name), ", was left out. Run it again.");
             let open =
@@ -137,11 +146,11 @@ impl Review<'_> {
 }
 
 fn explain(step: &mut Step, verdict: &Verdict) {
-    for own in &mut step.moves {
+    for moved in &mut step.moves {
         let size = |time: &Time| (time.is_significant, time.ratio().ln().abs());
-        let times = verdict.timings.iter().flat_map(|timings| timings.of(&own.benchmark));
-        own.time = times.reduce(|a, b| if size(b) > size(a) { b } else { a }).cloned();
+        let times = verdict.timings.iter().flat_map(|timings| timings.of(&moved.benchmark));
+        moved.time = times.reduce(|a, b| if size(b) > size(a) { b } else { a }).cloned();
     }
-    let is_its_own = |own: &&Finding| [own.effect, Effect::Mixed].contains(&step.effect);
-    step.findings = verdict.findings.all().filter(is_its_own).cloned().collect();
+    let fits_step = |finding: &&Finding| [finding.effect, Effect::Mixed].contains(&step.effect);
+    step.findings = verdict.findings.all().filter(fits_step).cloned().collect();
 }

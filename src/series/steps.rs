@@ -13,7 +13,7 @@ const UNDONE_SHARE: f64 = 0.25;
 
 /// The benchmarks that changed one way between two runs.
 pub struct Step {
-    /// Places in the series.
+    /// The indexes of the two runs in the series.
     pub runs: [usize; 2],
     pub effect: Effect,
     pub is_minor: bool,
@@ -21,7 +21,7 @@ pub struct Step {
     pub is_unconfirmed: bool,
     /// The most affected first.
     pub moves: Vec<Move>,
-    /// Why, as far as the counters tell.
+    /// The reasons for the step, as far as the counters tell.
     pub findings: Vec<Finding>,
 }
 
@@ -30,11 +30,11 @@ pub struct Step {
 pub struct Move {
     pub benchmark: String,
     pub shifts: Vec<Shift>,
-    /// The run from which on it is back.
+    /// The run from which the benchmark is back near its old level for good.
     pub undone_by: Option<usize>,
-    /// The timing of the benchmark that changed most.
+    /// Of the benchmark's timings, the one that changed most.
     pub time: Option<Time>,
-    /// For its size, in the gauges' common currency.
+    /// The cost of the change, relative to the benchmark's size.
     pub weight: f64,
 }
 
@@ -46,18 +46,18 @@ pub struct Shift {
 }
 
 impl Step {
-    /// The run by which all of it was undone.
+    /// The run by which every move of the step was undone, or `None` if one still stands.
     pub fn undone_by(&self) -> Option<usize> {
-        self.moves.iter().map(|own| own.undone_by).reduce(|a, b| Some(a?.max(b?)))?
+        self.moves.iter().map(|moved| moved.undone_by).reduce(|a, b| Some(a?.max(b?)))?
     }
 
     pub fn benchmarks(&self) -> Vec<&str> {
-        self.moves.iter().map(|own| own.benchmark.as_str()).collect()
+        self.moves.iter().map(|moved| moved.benchmark.as_str()).collect()
     }
 
-    /// Whether some time moved as the counts did. `None` without timings.
+    /// Whether any timing moved the same way as the counts. `None` without timings.
     pub fn has_time_followed(&self) -> Option<bool> {
-        let times = self.moves.iter().flat_map(|own| &own.time);
+        let times = self.moves.iter().flat_map(|moved| &moved.time);
         let follows = |time: &Time| {
             time.is_significant
                 && [Direction::LowerIsBetter.effect(time.values), Effect::Mixed]
@@ -67,22 +67,26 @@ impl Step {
     }
 }
 
-/// The later run and the earlier, the effect, whether it is minor, and whether versions differ.
-type Place = ([usize; 2], Effect, bool, bool);
+/// What the moves of one step share: the later run and the earlier, the effect, whether the step is
+/// minor, and whether the runs' versions differ.
+type StepKey = ([usize; 2], Effect, bool, bool);
 
-/// Oldest first. `newest` is the place of the series' last run.
+/// The steps, oldest first. `newest` is the index of the series' last run.
 pub fn steps(tracks: &[Track], newest: usize) -> Vec<Step> {
-    let mut moves: BTreeMap<Place, Vec<Move>> = BTreeMap::new();
+    let mut moves: BTreeMap<StepKey, Vec<Move>> = BTreeMap::new();
     for track in tracks {
         for (at, hop) in track.hops.iter().enumerate() {
-            let found = find(track, at, false).or_else(|| find(track, at, true));
-            if let Some((effect, is_minor, own)) = found {
+            let found = find_move(track, at, false).or_else(|| find_move(track, at, true));
+            if let Some((effect, is_minor, moved)) = found {
                 let runs = [track.runs[at + 1], track.runs[at]];
-                moves.entry((runs, effect, is_minor, hop.crosses_versions)).or_default().push(own);
+                moves
+                    .entry((runs, effect, is_minor, hop.crosses_versions))
+                    .or_default()
+                    .push(moved);
             }
         }
     }
-    let step = |(([head, base], effect, is_minor, is_release), mut moves): (Place, Vec<Move>)| {
+    let step = |(([head, base], effect, is_minor, is_release), mut moves): (StepKey, Vec<Move>)| {
         moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let is_unconfirmed = head == newest && !is_release;
         Step { runs: [base, head], effect, is_minor, is_unconfirmed, moves, findings: Vec::new() }
@@ -91,7 +95,7 @@ pub fn steps(tracks: &[Track], newest: usize) -> Vec<Step> {
 }
 
 /// The lasting change of one benchmark on its hop `at`.
-fn find(track: &Track, at: usize, is_minor: bool) -> Option<(Effect, bool, Move)> {
+fn find_move(track: &Track, at: usize, is_minor: bool) -> Option<(Effect, bool, Move)> {
     let verdict = &track.hops[at].verdict;
     let shifted = |line: &Line| {
         let values = lasting_values(track, line, at, is_minor)?;
@@ -113,35 +117,36 @@ fn find(track: &Track, at: usize, is_minor: bool) -> Option<(Effect, bool, Move)
     let leading = lasting
         .measures
         .iter()
-        .filter(|own| [own.effect, Some(Effect::Mixed)].contains(&Some(effect)));
-    let undone = leading.map(|own| undone_by(track, track.line(own.gauge)?, at));
-    let own = Move {
+        .filter(|measure| [measure.effect, Some(Effect::Mixed)].contains(&Some(effect)));
+    let undone = leading.map(|measure| undone_by(track, track.line(measure.gauge)?, at));
+    let moved = Move {
         benchmark: track.name.clone(),
         shifts: lasting
             .measures
             .iter()
-            .map(|own| Shift { gauge: own.gauge, values: own.values })
+            .map(|measure| Shift { gauge: measure.gauge, values: measure.values })
             .collect(),
         undone_by: undone.reduce(|a, b| Some(a?.max(b?))).flatten(),
         time: None,
         weight: (lasting.cost(Effect::Worse) + lasting.cost(Effect::Better)) / verdict.size(),
     };
-    Some((effect, is_minor, own))
+    Some((effect, is_minor, moved))
 }
 
-/// A gauge before and after hop `at`, if the judge saw it move and it stayed so.
+/// A gauge's values before and after hop `at`, if the judge saw it move and the move lasted.
 fn lasting_values(track: &Track, line: &Line, at: usize, is_minor: bool) -> Option<[f64; 2]> {
     let lasting = [line.lasting[at], line.lasting[at + 1]];
     let change = lasting[HEAD] - lasting[BASE];
     let seen = |at: usize| {
         let measure = track.hops[at].measure(line.gauge)?;
-        let own = line.levels[at + 1] - line.levels[at];
+        let jump = line.levels[at + 1] - line.levels[at];
         let has_moved = measure.has_moved() || (is_minor && measure.is_unusual);
-        (has_moved && change / own > 0.0).then_some((measure.values, change / own))
+        (has_moved && change / jump > 0.0).then_some((measure.values, change / jump))
     };
     let follows_spike = line.lasting[at] != line.levels[at];
     match seen(at) {
-        // The judge's own figures are those that a comparison of the two runs shows.
+        // If about all of the jump lasted, use the judge's figures, so that they match a direct
+        // comparison of the two runs.
         Some((values, 0.9..=1.1)) => Some(values),
         Some((_, 0.5..)) => Some(lasting),
         _ if follows_spike && matches!(seen(at - 1), Some((_, 0.2..))) && !is_minor => {

@@ -13,14 +13,14 @@ const LASTING_SHARE: f64 = 0.5;
 
 pub struct Track {
     pub name: String,
-    /// The places of the runs that have it.
+    /// The indexes in the series of the runs that have the benchmark.
     pub runs: Vec<usize>,
     /// One for each run but the first.
     pub hops: Vec<Hop>,
     pub lines: Vec<Line>,
 }
 
-/// The way from one of a benchmark's runs to its next.
+/// The comparison of one of a benchmark's runs with its next.
 pub struct Hop {
     pub verdict: BenchmarkVerdict,
     pub crosses_versions: bool,
@@ -29,13 +29,13 @@ pub struct Hop {
 /// One gauge in each run of a track.
 pub struct Line {
     pub gauge: &'static Gauge,
-    /// Per process. A change of loop count does not move them.
+    /// The value per process in each run, adjusted so that a change of loop count does not move it.
     pub levels: Vec<f64>,
-    /// The same without spikes.
+    /// The levels with spikes removed.
     pub lasting: Vec<f64>,
 }
 
-/// By name.
+/// The track of each benchmark, sorted by name.
 pub fn tracks(links: &[Link], habits: &Habits) -> Vec<Track> {
     let mut tracks: BTreeMap<String, Track> = BTreeMap::new();
     let verdicts: Vec<_> = links.par_iter().map(|link| link.judge(habits)).collect();
@@ -56,10 +56,10 @@ pub fn tracks(links: &[Link], habits: &Habits) -> Vec<Track> {
 
 impl Hop {
     pub fn measure(&self, gauge: &Gauge) -> Option<&Measured> {
-        self.verdict.measures.iter().find(|own| own.gauge.name == gauge.name)
+        self.verdict.measures.iter().find(|measure| measure.gauge.name == gauge.name)
     }
 
-    /// Whether its sides did the same work, or have been scaled to it.
+    /// Whether the two runs did the same work, or were scaled to the same work.
     pub fn is_comparable(&self) -> bool {
         let workload = &self.verdict.workload;
         workload.loops().is_some() || matches!(workload, Workload::Erratic | Workload::Unstable)
@@ -84,7 +84,7 @@ impl Track {
 
     fn levels(&self, gauge: &Gauge, first: f64) -> Vec<f64> {
         let mut levels = vec![first];
-        // The counts as they were measured, two runs back.
+        // The value as it was measured in the run before this hop's base.
         let mut earlier: Option<f64> = None;
         for (at, hop) in self.hops.iter().enumerate() {
             let Some(&Measured { values: [base, head], .. }) = hop.measure(gauge) else {
@@ -97,7 +97,9 @@ impl Track {
                 if level * from > 0.0 { level / from * to } else { to }
             };
             levels.push(match earlier.replace(base) {
-                // The way out and the way back may have been judged differently.
+                // The value is back where it was two runs ago, but only one of the two hops was
+                // comparable. Applying that hop alone would leave a false step, so continue from the
+                // earlier level.
                 Some(earlier)
                     if hop.is_comparable() != self.hops[at - 1].is_comparable()
                         && (measured - earlier).abs() < 0.1 * (base - earlier).abs() =>
@@ -114,7 +116,7 @@ impl Track {
     fn without_spikes(&self, levels: &[f64]) -> Vec<f64> {
         let mut lasting = levels.to_vec();
         for at in 1..levels.len() - 1 {
-            // What one release did stands, whatever the next does.
+            // A change that came with one release is not a spike, even if the next release undoes it.
             let is_release = self.hops[at - 1].crosses_versions && self.hops[at].crosses_versions;
             let [jump, kept] = [levels[at], levels[at + 1]].map(|level| level - lasting[at - 1]);
             if kept / jump < LASTING_SHARE && !is_release {

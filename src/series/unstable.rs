@@ -1,11 +1,11 @@
-//! The benchmarks that move by themselves.
+//! The benchmarks whose counts move from run to run with no lasting cause.
 
 use super::track::{Line, Track};
 use crate::judge::{Gauge, Habits, Nature};
 
-/// A gauge that swings less than this leaves its benchmark stable.
+/// A gauge makes its benchmark unstable only if it swings by at least this share of its value.
 const LEAST_SWING: f64 = 0.02;
-/// So does a swing that is a smaller share of its work than this.
+/// The swing must also be at least this share of the benchmark's work.
 const LEAST_SHARE_OF_WORK: f64 = 0.001;
 
 pub struct Unstable {
