@@ -8,7 +8,8 @@ use crate::series::Bisection;
 const MOST_NAMED: usize = 10;
 const MOST_CANDIDATES: usize = 30;
 
-/// `commits` is the row that was searched, and `comparison` a view of the closest two.
+/// `commits` is the range that was searched, and `comparison` a view of the two commits that the search
+/// ended at.
 pub fn bisection(found: &Bisection, commits: &[Revision], comparison: Vec<Block>) -> Vec<Block> {
     let label = |at: usize| Text::code(&commits[at].label);
     let name = |at: usize| Text::code(&commits[at].name);
@@ -90,7 +91,7 @@ pub fn no_commit(found: &Bisection) -> String {
     }
 }
 
-/// A program that is no suite has no name.
+/// The benchmarks' names, or `None` for a single program, whose only name is the placeholder `(all)`.
 fn names(benchmarks: &[String]) -> Option<Text> {
     let names: Vec<&String> = benchmarks.iter().filter(|&name| name != Benchmark::ALL).collect();
     (!names.is_empty()).then(|| Text::names(&names, MOST_NAMED))

@@ -8,9 +8,9 @@ use crate::model::Text;
 use crate::series::{History, Track};
 
 pub fn table(history: &History) -> Vec<Block> {
-    let whole: Vec<&Track> =
-        history.tracks.iter().filter(|own| own.runs.len() == history.runs.len()).collect();
-    let Some(first) = whole.first().filter(|_| !history.columns.is_empty()) else {
+    let in_every_run: Vec<&Track> =
+        history.tracks.iter().filter(|track| track.runs.len() == history.runs.len()).collect();
+    let Some(first) = in_every_run.first().filter(|_| !history.columns.is_empty()) else {
         return Vec::new();
     };
     let row = |label: Text, cells: Vec<Cell>| {
@@ -19,15 +19,15 @@ pub fn table(history: &History) -> Vec<Block> {
     let gauges =
         first.lines.iter().map(|line| line.gauge).filter(|gauge| gauge.nature != Nature::Jumpy);
     let mut rows: Vec<Vec<Cell>> =
-        gauges.map(|gauge| row(gauge.label.into(), sums(&whole, gauge))).collect();
+        gauges.map(|gauge| row(gauge.label.into(), sums(&in_every_run, gauge))).collect();
 
-    // Shares need no scaling to the same loops.
+    // Of the totals, only shares are shown, since they do not depend on loop counts.
     let totals = history.columns[0].totals.iter();
     for total in totals.filter(|total| matches!(total.values, [Some(Figure::Fraction(_)), _])) {
         let cells = history.columns.iter().map(|column| {
-            let own = column.totals.iter().find(|own| own.label == total.label);
-            own.and_then(|own| own.values[0])
-                .map_or(Cell::Missing, |own| Cell::Value(own, Precision::Rounded))
+            let same = column.totals.iter().find(|other| other.label == total.label);
+            same.and_then(|same| same.values[0])
+                .map_or(Cell::Missing, |share| Cell::Value(share, Precision::Rounded))
         });
         rows.push(row(total.label.into(), cells.collect()));
     }
@@ -37,14 +37,14 @@ pub fn table(history: &History) -> Vec<Block> {
         };
         rows.push(row(
             "time".into(),
-            history.columns.iter().map(|own| pace(own.time_ratio)).collect(),
+            history.columns.iter().map(|column| pace(column.time_ratio)).collect(),
         ));
     }
     let titles = history.runs.iter().map(|run| Column::right(run.about.label.clone()));
     let columns = [Column::left("Measure")].into_iter().chain(titles).collect();
     let legend = format!(
         "Counts are sums over the {} that every run has, per process. Each change is from the column before, on the same loops and on what both count alike.",
-        counted(whole.len(), "benchmark")
+        counted(in_every_run.len(), "benchmark")
     );
     vec![Block::Table(Table { columns, rows, ..Table::default() }), Block::Paragraph(legend.into())]
 }

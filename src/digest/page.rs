@@ -1,4 +1,4 @@
-//! The digest: regressions that still stand first, and then all else that happened.
+//! The report on a history: first the regressions that still stand, and then everything else that happened.
 
 use super::{columns, plots, wording};
 use crate::document::{Block, Cell, Column, Item, Mark, Table, counted};
@@ -68,7 +68,7 @@ pub fn digest(history: &History, view: View) -> Vec<Block> {
         }
     }
     if !history.creeps.is_empty() {
-        let item = |own| Item { mark: Mark::Plain, text: wording::creep(history, own) };
+        let item = |creep| Item { mark: Mark::Plain, text: wording::creep(history, creep) };
         blocks.push(Block::Heading(2, "Slow creep".into()));
         blocks.push(Block::List(history.creeps.iter().map(item).collect()));
     }
@@ -82,7 +82,7 @@ pub fn digest(history: &History, view: View) -> Vec<Block> {
 
 fn headline(history: &History) -> Text {
     let count = |standing| steps_that(history, standing).len();
-    let creeping = history.creeps.iter().filter(|own| own.effect == Effect::Worse).count();
+    let creeping = history.creeps.iter().filter(|creep| creep.effect == Effect::Worse).count();
     let result = match count(Standing::Regression) + creeping {
         0 => Text::strong("No confirmed regression stands."),
         1 => Text::marked_as(Effect::Worse, Text::strong("1 regression still stands.")),
@@ -117,7 +117,7 @@ fn warnings(history: &History) -> Vec<Item> {
     let left_out = history
         .left_out
         .iter()
-        .map(|own| text!("Left out ", Text::code(&own.name), ": ", Text::marked(&own.reason), "."));
+        .map(|run| text!("Left out ", Text::code(&run.name), ": ", Text::marked(&run.reason), "."));
     let damaged = history.runs.iter().flat_map(|run| {
         let notes =
             run.about.notes.iter().filter(|note| note.text.to_string().contains("bad file"));
@@ -135,28 +135,33 @@ fn warnings(history: &History) -> Vec<Item> {
 }
 
 fn details(history: &History, step: &Step) -> Vec<Block> {
-    let has_times = step.moves.iter().any(|own| own.time.is_some());
-    let has_fates = step.moves.iter().any(|own| own.undone_by != step.undone_by());
-    let row = |own: &Move| {
+    let has_times = step.moves.iter().any(|moved| moved.time.is_some());
+    let has_fates = step.moves.iter().any(|moved| moved.undone_by != step.undone_by());
+    let row = |moved: &Move| {
         let time = has_times
-            .then(|| wording::pace(own).map_or(Cell::Missing, |pace| Cell::Text(pace.into())));
-        let fate = has_fates
-            .then(|| wording::fate(history, own.undone_by, false).map_or(Cell::Empty, Cell::Text));
+            .then(|| wording::pace(moved).map_or(Cell::Missing, |pace| Cell::Text(pace.into())));
+        let fate = has_fates.then(|| {
+            wording::fate(history, moved.undone_by, false).map_or(Cell::Empty, Cell::Text)
+        });
         let cells =
-            [Text::code(&own.benchmark), wording::shifts(&own.shifts).into()].map(Cell::Text);
+            [Text::code(&moved.benchmark), wording::shifts(&moved.shifts).into()].map(Cell::Text);
         cells.into_iter().chain(time).chain(fate).collect()
     };
     let titles =
         [("Benchmark", true), ("What moved", true), ("Time", has_times), ("Since", has_fates)];
     let mut table = Table {
-        columns: titles.into_iter().filter(|own| own.1).map(|own| Column::left(own.0)).collect(),
-        rows: step.moves.iter().filter(|own| !own.shifts.is_empty()).map(row).collect(),
+        columns: titles
+            .into_iter()
+            .filter(|&(_, is_shown)| is_shown)
+            .map(|(title, _)| Column::left(title))
+            .collect(),
+        rows: step.moves.iter().filter(|moved| !moved.shifts.is_empty()).map(row).collect(),
         ..Table::default()
     };
     table.truncate(MOST_MOVES);
     let reasons = step.findings.iter().take(MOST_REASONS);
     let reasons: Vec<Item> =
-        reasons.map(|own| Item { mark: Mark::Plain, text: own.sentence.clone() }).collect();
+        reasons.map(|finding| Item { mark: Mark::Plain, text: finding.sentence.clone() }).collect();
     let mut blocks = Vec::new();
     blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
     blocks.extend((!reasons.is_empty()).then_some(Block::List(reasons)));
@@ -184,13 +189,18 @@ fn remarks(history: &History) -> Vec<Item> {
     }
     let newest = history.runs.len() - 1;
     let names = |is_meant: &dyn Fn(&[usize]) -> bool| -> Vec<&str> {
-        history.tracks.iter().filter(|own| is_meant(&own.runs)).map(|own| &*own.name).collect()
+        history
+            .tracks
+            .iter()
+            .filter(|track| is_meant(&track.runs))
+            .map(|track| &*track.name)
+            .collect()
     };
-    let comings = [
+    let changes_of_suite = [
         ("Added after the first run: ", names(&|runs| runs[0] > 0)),
         ("Missing from the newest run: ", names(&|runs| runs.last() != Some(&newest))),
     ];
-    for (lead, names) in comings.into_iter().filter(|own| !own.1.is_empty()) {
+    for (lead, names) in changes_of_suite.into_iter().filter(|(_, names)| !names.is_empty()) {
         remarks.push(text!(lead, Text::names(&names, MOST_NAMED), "."));
     }
     remarks.into_iter().map(|text| Item { mark: Mark::Plain, text }).collect()

@@ -8,28 +8,28 @@ use crate::series::{History, Shift, Track};
 
 const MOST_CURVES: usize = 3;
 
-/// One benchmark's shifts, each with its rank in its step, and the marks on its chart.
+/// One benchmark's shifts, each with its position among those of its step or creep, and the marks on its chart.
 type Moves<'a> = (Vec<(usize, &'a Shift)>, Vec<PlotMark>);
 
-/// Those with a regression first.
+/// The charts of the benchmarks that moved, those with a regression first.
 pub fn plots(history: &History) -> Vec<Plot> {
     let position = |run: usize| run as f64 / (history.runs.len() - 1) as f64;
     let mut moved: Map<&str, Moves> = Map::default();
     for step in history.steps.iter().filter(|step| !step.is_minor) {
-        for own in step.moves.iter().filter(|own| !own.shifts.is_empty()) {
-            let time = wording::pace(own).map(|pace| text!("; time ", pace));
-            let fate = wording::fate(history, own.undone_by, step.is_unconfirmed)
+        for change in step.moves.iter().filter(|change| !change.shifts.is_empty()) {
+            let time = wording::pace(change).map(|pace| text!("; time ", pace));
+            let fate = wording::fate(history, change.undone_by, step.is_unconfirmed)
                 .map(|fate| text!("; ", fate));
             let text = text!(
                 wording::between(history, step.runs),
                 ": ",
-                wording::shifts(&own.shifts),
+                wording::shifts(&change.shifts),
                 time.unwrap_or_default(),
                 fate.unwrap_or_default(),
                 "."
             );
-            let (shifts, marks) = moved.entry(&own.benchmark).or_default();
-            shifts.extend(own.shifts.iter().enumerate());
+            let (shifts, marks) = moved.entry(&change.benchmark).or_default();
+            shifts.extend(change.shifts.iter().enumerate());
             marks.push(PlotMark { position: position(step.runs[HEAD]), effect: step.effect, text });
         }
     }
@@ -50,7 +50,7 @@ pub fn plots(history: &History) -> Vec<Plot> {
         // Each step's first gauge comes before any step's second.
         shifts.sort_by_key(|&(rank, _)| rank);
         let gauges: Map<&str, &Gauge> =
-            shifts.iter().map(|(_, own)| (own.gauge.name, own.gauge)).collect();
+            shifts.iter().map(|(_, shift)| (shift.gauge.name, shift.gauge)).collect();
         let lines = gauges
             .values()
             .filter_map(|gauge| track.line(gauge))

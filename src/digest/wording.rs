@@ -13,7 +13,7 @@ pub fn day(run: &Run) -> Option<&str> {
         .filter(|day| day.bytes().all(|b| b == b'-' || b.is_ascii_digit()))
 }
 
-/// `a` → `b`, with the day of the later.
+/// `a` → `b`, with the day of the later run.
 pub fn between(history: &History, runs: [usize; 2]) -> Text {
     let [base, head] = runs.map(|at| Text::code(&history.runs[at].about.label));
     let day = day(&history.runs[runs[HEAD]]).map(|day| format!(" ({day})"));
@@ -26,13 +26,13 @@ pub fn shifts(shifts: &[Shift]) -> String {
     shifts.iter().map(phrase).collect::<Vec<_>>().join(", ")
 }
 
-/// What became of a benchmark's time.
-pub fn pace(own: &Move) -> Option<String> {
-    let time = own.time.as_ref()?;
+/// How a benchmark's time changed in a step, or `None` if it was not timed.
+pub fn pace(moved: &Move) -> Option<String> {
+    let time = moved.time.as_ref()?;
     Some(if time.is_significant { pace_text(time.ratio()) } else { "within noise".to_owned() })
 }
 
-/// Whether a step lasts.
+/// Says that a step was undone or is not yet confirmed. `None` if it stands.
 pub fn fate(history: &History, undone_by: Option<usize>, is_unconfirmed: bool) -> Option<Text> {
     match undone_by {
         Some(at) => Some(text!("undone by ", Text::code(&history.runs[at].about.label))),
@@ -76,17 +76,17 @@ pub fn creep(history: &History, creep: &Creep) -> Text {
     )
 }
 
-pub fn unstable(own: &Unstable) -> Text {
-    let why = match own.swing {
-        Some((gauge, swing)) if own.loop_changes == 0 => {
+pub fn unstable(unstable: &Unstable) -> Text {
+    let why = match unstable.swing {
+        Some((gauge, swing)) if unstable.loop_changes == 0 => {
             format!("{} swing by {:.0}%", gauge.label, swing * 100.0)
         }
-        _ => format!("its loop count changed {}", counted(own.loop_changes, "time")),
+        _ => format!("its loop count changed {}", counted(unstable.loop_changes, "time")),
     };
-    text!(Text::code(&own.benchmark), " (", why, ")")
+    text!(Text::code(&unstable.benchmark), " (", why, ")")
 }
 
-/// The command that finds a step's commit, if a shell would take its words as they are.
+/// The command that finds a step's commit. `None` unless both runs name a commit that needs no shell quoting.
 pub fn bisect(history: &History, step: &Step) -> Option<String> {
     let is_plain = |word: &&str| {
         !word.starts_with('-')
