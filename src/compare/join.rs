@@ -84,7 +84,7 @@ impl<'a> Comparison<'a> {
         self.mark_unreliable(&ids, "wrapped below zero");
     }
 
-    /// Keeps rows whose counts cannot be true out of findings, and says so.
+    /// Keeps rows whose counts cannot be true out of findings, and adds a note that names them.
     pub fn mark_unreliable(&mut self, ids: &[RowId], fault: &'static str) {
         for &id in ids {
             self.row_mut(id).annotate(Basis::Unreliable, text!("unreliable: ", fault));
@@ -98,7 +98,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Makes a sentence of a clause about one side.
+    /// Turns a clause about one side into a sentence, which names the side if there are two.
     pub fn about(&self, side: usize, clause: Text) -> Text {
         if self.is_pair() {
             text!(["Base: ", "Head: "][side], clause)
@@ -116,7 +116,7 @@ impl<'a> Comparison<'a> {
         self.pair.runs()
     }
 
-    /// One run is both sides.
+    /// The run of one side. A single run serves as both sides.
     pub fn run(&self, side: usize) -> &'a Run {
         self.pair.run(side)
     }
@@ -176,7 +176,11 @@ impl<'a> Comparison<'a> {
         for side in [BASE, HEAD].into_iter().filter(|&side| self.rows[id].counts[side].is_some()) {
             let named = self.run(side).benchmarks().iter().filter(|_| !self.run(side).is_sums());
             let benchmarks: Vec<_> = match self.pair.is_by_benchmark() {
-                true => self.slice.iter().map(|own| (own.sides[side], own.scale(side))).collect(),
+                true => self
+                    .slice
+                    .iter()
+                    .map(|member| (member.sides[side], member.scale(side)))
+                    .collect(),
                 false => named.map(|benchmark| (benchmark, 1.0)).collect(),
             };
             for (benchmark, scale) in benchmarks {
@@ -199,7 +203,7 @@ impl<'a> Comparison<'a> {
             .collect()
     }
 
-    /// Borrows nothing, so the caller can change each row.
+    /// The ids of the wanted rows. Ids borrow nothing, so the caller can go on to change those rows.
     pub fn ids_where(&self, is_wanted: impl Fn(&Row) -> bool) -> Vec<RowId> {
         self.rows().filter(|row| is_wanted(row)).map(|row| row.id).collect()
     }
@@ -217,7 +221,8 @@ impl<'a> Comparison<'a> {
         &self.by_shape
     }
 
-    /// Counts a missing line as zero where `is_zero(key, side)` says that it was measured.
+    /// Turns a missing count into zero where `is_zero(key, side)` says that the counter was measured.
+    /// `shape` is an index into [`Self::shapes`].
     pub fn fill_zeros(&mut self, shape: usize, is_zero: impl Fn(&Key, usize) -> bool) {
         for &id in &self.by_shape[shape] {
             let row = &mut self.rows[id];
@@ -230,7 +235,8 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// What was counted at all stays above zero, what has wrapped stays so, and a maximum is no amount.
+/// Scales a count, but never down to zero. Wrapped counts are left alone so that they are still
+/// recognised, and maxima because they do not grow with the work.
 #[inline]
 fn scaled(key: &Key, count: Count, scale: f64) -> Count {
     if scale == 1.0 || count == 0 || is_wrapped(count) || key.is_maximum {

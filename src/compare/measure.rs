@@ -18,7 +18,7 @@ impl Measure {
         Self { rows: [ids.clone(), ids] }
     }
 
-    /// Those of `keys` that exist.
+    /// The sum of those `keys` that the comparison has.
     pub fn of_keys(comparison: &Comparison, keys: &[&str]) -> Self {
         Self::of(keys.iter().filter_map(|key| comparison.get(key)))
     }
@@ -49,14 +49,14 @@ impl Measure {
         comparison.slice().iter().map(both).collect()
     }
 
-    /// Whether the sides' repeats lie further apart than those of either side do.
+    /// Whether the gap between the sides exceeds the spread of each side's repeats. Without repeats it is true.
     pub fn clears_spread(&self, comparison: &Comparison) -> bool {
         if [BASE, HEAD].map(|side| comparison.repeats(side)) == [1, 1] {
             return true;
         }
         let [base, head] = [BASE, HEAD].map(|side| {
             let value = self.reader(comparison, side);
-            // A benchmark that was repeated less often lends its first run to the later ones.
+            // A benchmark with fewer repeats than the others uses its first run in place of the missing ones.
             let in_repeat = |repeat: usize, member: &Member| {
                 let benchmark = member.sides[side];
                 value(member, benchmark.repeats().get(repeat).unwrap_or(benchmark.first()))
@@ -68,7 +68,8 @@ impl Measure {
         base.is_apart_from(head)
     }
 
-    /// Gives the measure's value in one run of a benchmark, for as many processes as its first.
+    /// Returns a function that gives the measure's value in one run of a benchmark, scaled to the number
+    /// of processes in the benchmark's first run.
     fn reader(&self, comparison: &Comparison, side: usize) -> impl Fn(&Member, &Sample) -> f64 {
         let rows = &self.rows[side];
         let sum = |counts: fn(&Row) -> [Option<Count>; 2]| -> f64 {
@@ -95,9 +96,9 @@ pub struct Spread {
 
 impl Spread {
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
-        let widened = |own: Self, value: f64| Self {
-            lowest: own.lowest.min(value),
-            highest: own.highest.max(value),
+        let widened = |spread: Self, value: f64| Self {
+            lowest: spread.lowest.min(value),
+            highest: spread.highest.max(value),
         };
         values.into_iter().fold(Self { lowest: f64::INFINITY, highest: f64::NEG_INFINITY }, widened)
     }
@@ -106,7 +107,7 @@ impl Spread {
         self.highest - self.lowest
     }
 
-    /// Whether the gap between the two is wider than either.
+    /// Whether the gap between the two ranges is wider than either range.
     pub fn is_apart_from(self, other: Self) -> bool {
         let gap = (other.lowest - self.highest).max(self.lowest - other.highest);
         gap > self.width().max(other.width())

@@ -6,19 +6,19 @@ use std::sync::OnceLock;
 
 use crate::model::{BASE, Benchmark, Count, Counts, HEAD, Key, KeyId, Run, Set};
 
-/// Worked out once, and shared by every slice that is joined.
+/// The aligned keys and benchmarks of the runs. They are worked out once, and shared by every slice.
 #[derive(Debug)]
 pub struct Pair<'a> {
     runs: Vec<&'a Run>,
     keys: Set<Key>,
     /// For each side, from the id of a key in its run to the id in `keys`.
     ids: [Vec<KeyId>; 2],
-    /// The same pairs of ids the other way round, sorted.
-    own_ids: OnceLock<[Vec<(KeyId, KeyId)>; 2]>,
+    /// The reverse of `ids`: sorted pairs of an id in `keys` and an id in the side's run.
+    reverse_ids: OnceLock<[Vec<(KeyId, KeyId)>; 2]>,
     matches: Vec<Match<'a>>,
 }
 
-/// One benchmark, on each side that has it. One run is both sides.
+/// One benchmark, on each side that has it. A single run serves as both sides.
 #[derive(Debug)]
 pub struct Match<'a> {
     pub name: &'a str,
@@ -45,7 +45,7 @@ impl<'a> Pair<'a> {
             runs: runs.to_vec(),
             keys: shared,
             ids,
-            own_ids: OnceLock::new(),
+            reverse_ids: OnceLock::new(),
             matches: matches(runs),
         }
     }
@@ -60,7 +60,7 @@ impl<'a> Pair<'a> {
         &self.runs
     }
 
-    /// One run is both sides.
+    /// The run of one side. A single run serves as both sides.
     pub fn run(&self, side: usize) -> &'a Run {
         sides(&self.runs)[side]
     }
@@ -70,7 +70,7 @@ impl<'a> Pair<'a> {
         !self.runs.iter().any(|run| run.is_sums())
     }
 
-    /// In the order of their names.
+    /// The benchmarks of either side, sorted by name.
     pub fn matches(&self) -> &[Match<'a>] {
         &self.matches
     }
@@ -79,7 +79,7 @@ impl<'a> Pair<'a> {
         &self.keys
     }
 
-    /// Those of [`Pair::keys`] that one side's run has.
+    /// The id in [`Pair::keys`] of each key of one side's run, in the run's order.
     pub fn key_ids(&self, side: usize) -> &[KeyId] {
         &self.ids[side]
     }
@@ -89,16 +89,16 @@ impl<'a> Pair<'a> {
         counts.iter().map(move |(id, count)| (self.ids[side][id], count))
     }
 
-    /// The count of one of [`Pair::keys`] among counts of one side's run.
+    /// Looks up `key`, an id in [`Pair::keys`], in counts of one side's run. Merged keys are added up.
     pub fn count(&self, side: usize, counts: &Counts, key: KeyId) -> Count {
         let reversed = |ids: &Vec<KeyId>| {
             let mut pairs: Vec<(KeyId, KeyId)> = ids.iter().copied().zip(0..).collect();
             pairs.sort_unstable();
             pairs
         };
-        let pairs = &self.own_ids.get_or_init(|| self.ids.each_ref().map(reversed))[side];
-        let own = pairs[pairs.partition_point(|pair| pair.0 < key)..].iter();
-        own.take_while(|pair| pair.0 == key).filter_map(|pair| counts.get(pair.1)).sum()
+        let pairs = &self.reverse_ids.get_or_init(|| self.ids.each_ref().map(reversed))[side];
+        let from_key = pairs[pairs.partition_point(|pair| pair.0 < key)..].iter();
+        from_key.take_while(|pair| pair.0 == key).filter_map(|pair| counts.get(pair.1)).sum()
     }
 }
 
@@ -107,7 +107,7 @@ pub fn sides<'a>(runs: &[&'a Run]) -> [&'a Run; 2] {
     [runs[BASE], runs[runs.len() - 1]]
 }
 
-/// Replaces each key for which `rename` has another.
+/// Replaces each key for which `rename` returns a new one.
 pub fn rekey(keys: &mut [Key], mut rename: impl FnMut(&Key) -> Option<Key>) {
     for key in keys {
         if let Some(renamed) = rename(key) {

@@ -12,7 +12,7 @@ pub struct Row {
     pub key: Key,
     /// The exact sums of the first runs; `None` where the counter was not measured.
     pub raw: [Option<Count>; 2],
-    /// The same, with the head scaled to as many processes and loops as the base ran.
+    /// The sums with the head scaled to as many processes and loops as the base ran.
     pub counts: [Option<Count>; 2],
     caveat: Option<Box<(Basis, Text)>>,
 }
@@ -60,15 +60,15 @@ impl Row {
 
     /// Adds to the row's note. A row that cannot be compared stays so.
     pub fn annotate(&mut self, basis: Basis, note: impl Into<Text>) {
-        let (own_basis, own_note) =
+        let (stored_basis, stored_note) =
             &mut **self.caveat.get_or_insert_with(|| Box::new((basis, Text::default())));
-        if basis != Basis::Raw && own_basis.is_comparable() {
-            *own_basis = basis;
+        if basis != Basis::Raw && stored_basis.is_comparable() {
+            *stored_basis = basis;
         }
-        if !own_note.is_empty() {
-            own_note.push("; ");
+        if !stored_note.is_empty() {
+            stored_note.push("; ");
         }
-        own_note.push(note);
+        stored_note.push(note);
     }
 
     /// The counts that reports show: corrected, where they have been.
@@ -80,7 +80,7 @@ impl Row {
         }
     }
 
-    /// The shown counts that derived figures may use.
+    /// The shown counts without any that wrapped below zero, for use in derived figures.
     #[inline]
     pub fn reliable(&self) -> [Option<Count>; 2] {
         self.shown().map(|count| count.filter(|&count| !is_wrapped(count)))
@@ -99,7 +99,7 @@ impl Row {
         base != head
     }
 
-    /// The size of the change. A counter on one side only weighs its size.
+    /// The size of the change. A side with no reliable count is taken as zero.
     pub fn weight(&self) -> Count {
         let [base, head] = self.reliable().map(Option::unwrap_or_default);
         base.abs_diff(head)

@@ -18,7 +18,9 @@ pub type Slice<'a> = Vec<Member<'a>>;
 pub fn shared<'a>(pair: &'a Pair) -> Slice<'a> {
     let matches = pair.matches().iter();
     matches
-        .filter_map(|own| Some(Member { name: own.name, sides: own.both()?, head_scale: 1.0 }))
+        .filter_map(|matched| {
+            Some(Member { name: matched.name, sides: matched.both()?, head_scale: 1.0 })
+        })
         .collect()
 }
 
@@ -27,7 +29,7 @@ impl Member<'_> {
         if side == HEAD { self.head_scale } else { 1.0 }
     }
 
-    /// The processes in each side's first run, or one a side unless both are known.
+    /// The number of processes in each side's first run, or 1 for both sides if either number is unknown.
     pub fn processes(&self) -> [f64; 2] {
         match self.sides.map(|benchmark| benchmark.first().files) {
             [Some(base @ 1..), Some(head @ 1..)] => [base as f64, head as f64],
@@ -35,7 +37,8 @@ impl Member<'_> {
         }
     }
 
-    /// Scaled for a head that ran `loops` times as many loops in each process.
+    /// Scales the head to the base's processes and loops, given that it ran `loops` times as many loops
+    /// per process.
     #[must_use]
     pub fn per_loop(self, loops: f64) -> Self {
         let processes = self.processes();

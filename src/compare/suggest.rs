@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 
 use super::join::Comparison;
 
-/// Comparing characters is slow, so only this many candidates get that far.
+/// `similarity` is slow, so it is run only on this many candidates: those with the most letter pairs in common.
 const SHORTLIST: usize = 50;
 
 /// A pattern in which only `*` and `?` are special.
