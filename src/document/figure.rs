@@ -16,7 +16,7 @@ pub enum Unit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
-    /// Every digit of a count. Times are rounded all the same.
+    /// Every digit of a count. Times are still rounded.
     Exact,
     /// Three significant digits.
     Rounded,
@@ -219,7 +219,8 @@ fn push_scaled(out: &mut String, mut size: f64, step: f64, suffixes: &[&str]) {
     out.push_str(suffixes[scale]);
 }
 
-/// Reports hold tens of thousands of these, and `{:.2}` takes several times as long.
+/// Writes `size` with a fixed number of decimals. Reports hold tens of thousands of numbers, and `{:.2}`
+/// takes several times as long.
 fn push_fixed(out: &mut String, size: f64, decimals: u32) {
     let unit = 10u64.pow(decimals);
     let scaled = size * unit as f64 + 0.5;

@@ -27,7 +27,7 @@ pub enum Block {
     },
     /// Repeats figures that stand in text nearby, so a renderer that cannot draw leaves it out.
     Chart(Chart),
-    /// The same holds for these.
+    /// Line charts over a series of runs. Like a `Chart`, they may be left out.
     Plots(Vec<Plot>),
     /// A command to be copied.
     Command(String),
@@ -55,9 +55,9 @@ pub struct Table {
     pub unchanged: usize,
     /// Rows left out for space.
     pub cut: usize,
-    /// How much of the table's total the rows left out for space hold, if that is known.
+    /// The share of the table's total that is in the `cut` rows, if that is known.
     pub cut_share: Option<f64>,
-    /// For a page that can sort the table and open its rows: what each row opens to.
+    /// The blocks that each row opens to in HTML. A table that has them is also sortable there.
     pub details: Vec<Vec<Block>>,
 }
 
@@ -115,13 +115,13 @@ impl Column {
 #[derive(Clone, Debug)]
 pub enum Cell {
     Empty,
-    /// Not measured, which is not zero.
+    /// Not measured, which is different from zero.
     Missing,
     Text(Text),
     Value(Figure, Precision),
     /// Shown with its sign.
     Delta(Figure, Precision),
-    /// Head over base: infinite for a new counter. It has an effect if a finding names it.
+    /// Head over base: infinite for a new counter. The effect is set if the change was judged better or worse.
     Ratio(f64, Option<Effect>),
     /// A fraction of a total, in the base and in the head. One run has the same value twice.
     Share([Option<f64>; 2]),
@@ -188,13 +188,13 @@ pub struct Plot {
 #[derive(Clone, Debug)]
 pub struct Curve {
     pub label: &'static str,
-    /// How far along the series, from 0 to 1, and the value over the first one.
+    /// Each point is a position in the series, from 0 to 1, and the value there divided by the first value.
     pub points: Vec<[f64; 2]>,
 }
 
 #[derive(Clone, Debug)]
 pub struct PlotMark {
-    /// From 0 to 1.
+    /// The position in the series, from 0 to 1.
     pub position: f64,
     pub effect: Effect,
     pub text: Text,
