@@ -47,7 +47,8 @@ pub(super) fn finish(writer: csv::Writer<Vec<u8>>) -> csv::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// No cell starts a formula. Spreadsheets in many countries split at semicolons too.
+/// Keeps a spreadsheet from reading the text as a formula. In many countries spreadsheets split cells at
+/// semicolons too, so the text after a semicolon is checked as well.
 pub(super) fn inert(text: &str) -> Cow<'_, str> {
     let text = harmless(text);
     let starts_formula =

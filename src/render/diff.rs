@@ -12,7 +12,7 @@ use crate::report::Report;
 const CONTEXT_LINES: usize = 3;
 
 pub fn render(report: &Report) -> String {
-    // Every line holds a whole number.
+    // Dot notation holds only whole numbers, so times are given in picoseconds.
     let picoseconds = |seconds: Option<f64>| Some((seconds? * 1e12).round() as Count);
     let times = report.times().into_iter();
     let times: Vec<Row> = times

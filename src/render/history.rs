@@ -94,7 +94,7 @@ impl<'a> Step<'a> {
             head: name_of(head),
             date: head.fact(Fact::DATE),
             effect,
-            benchmarks: by_benchmark.iter().map(|own| own.name).collect(),
+            benchmarks: by_benchmark.iter().map(|moved| moved.name).collect(),
             message: String::new(),
             confirmed: true,
             undone_by: None,
@@ -107,39 +107,39 @@ impl<'a> Step<'a> {
 
     fn of(history: &'a History, step: &'a series::Step) -> Self {
         let name = |at: usize| name_of(&history.runs[at]);
-        let moves = step.moves.iter().map(|own| Move {
-            name: &own.benchmark,
-            measures: measures(&own.shifts),
-            time_ratio: own.time.as_ref().map(|time| time.ratio()),
-            undone_by: own.undone_by.map(name),
+        let moves = step.moves.iter().map(|moved| Move {
+            name: &moved.benchmark,
+            measures: measures(&moved.shifts),
+            time_ratio: moved.time.as_ref().map(|time| time.ratio()),
+            undone_by: moved.undone_by.map(name),
         });
         Self {
             message: wording::step(history, step).to_string(),
             confirmed: !step.is_unconfirmed,
             undone_by: step.undone_by().map(name),
             time_followed: step.has_time_followed(),
-            findings: step.findings.iter().map(|own| own.sentence.to_string()).collect(),
+            findings: step.findings.iter().map(|finding| finding.sentence.to_string()).collect(),
             bisect: wording::bisect(history, step),
             ..Self::between(history, step.runs, step.effect, moves.collect())
         }
     }
 
     fn of_creep(history: &'a History, creep: &'a series::Creep) -> Self {
-        let own = Move {
+        let moved = Move {
             name: &creep.benchmark,
             measures: measures(&creep.shifts),
             time_ratio: None,
             undone_by: None,
         };
         let message = wording::creep(history, creep).to_string();
-        Self { message, ..Self::between(history, creep.runs, creep.effect, vec![own]) }
+        Self { message, ..Self::between(history, creep.runs, creep.effect, vec![moved]) }
     }
 }
 
 fn whole(history: &History) -> Whole<'_> {
     let steps = |is_minor: bool| {
-        let own = history.steps.iter().filter(|step| step.is_minor == is_minor);
-        own.map(|step| Step::of(history, step)).collect()
+        let wanted = history.steps.iter().filter(|step| step.is_minor == is_minor);
+        wanted.map(|step| Step::of(history, step)).collect()
     };
     let runs = history.runs.iter().map(|run| Run {
         label: &run.about.label,
@@ -158,12 +158,12 @@ fn whole(history: &History) -> Whole<'_> {
         left_out: history
             .left_out
             .iter()
-            .map(|own| LeftOut { name: &own.name, reason: &own.reason })
+            .map(|run| LeftOut { name: &run.name, reason: &run.reason })
             .collect(),
         steps: steps(false),
         minor_steps: steps(true),
         creep: history.creeps.iter().map(|creep| Step::of_creep(history, creep)).collect(),
-        unstable: history.unstable.iter().map(|own| own.benchmark.as_str()).collect(),
+        unstable: history.unstable.iter().map(|unstable| unstable.benchmark.as_str()).collect(),
         unjudged: unjudged.collect(),
     }
 }
@@ -184,13 +184,21 @@ pub fn csv(history: &History) -> csv::Result<String> {
         for step in &steps {
             let place =
                 (kind, inert(step.base), inert(step.head), step.date.map(inert), step.effect);
-            for own in &step.by_benchmark {
-                let fate = (own.time_ratio, step.confirmed, own.undone_by.map(inert));
-                for (name, Measure { base, head, ratio }) in &own.measures {
-                    writer.serialize((&place, inert(own.name), name, base, head, ratio, &fate))?;
+            for moved in &step.by_benchmark {
+                let fate = (moved.time_ratio, step.confirmed, moved.undone_by.map(inert));
+                for (name, Measure { base, head, ratio }) in &moved.measures {
+                    writer.serialize((
+                        &place,
+                        inert(moved.name),
+                        name,
+                        base,
+                        head,
+                        ratio,
+                        &fate,
+                    ))?;
                 }
-                if own.measures.is_empty() {
-                    writer.serialize((&place, inert(own.name), [""; 4], &fate))?;
+                if moved.measures.is_empty() {
+                    writer.serialize((&place, inert(moved.name), [""; 4], &fate))?;
                 }
             }
         }

@@ -48,7 +48,7 @@ struct Single<'a> {
 struct Side<'a> {
     label: &'a str,
     files: Option<u64>,
-    /// One field, named after the product.
+    /// The version, as one field that is named after the product.
     #[serde(flatten)]
     version: BTreeMap<String, Option<&'a str>>,
     benchmarks: Vec<&'a str>,
@@ -60,7 +60,7 @@ struct Side<'a> {
 struct Benchmark<'a> {
     name: &'a str,
     workload: &'static str,
-    /// Head over base, where all of it scaled by one factor.
+    /// The ratio of loop counts, head over base, if the whole benchmark scaled by one factor.
     #[serde(skip_serializing_if = "Option::is_none")]
     loops: Option<f64>,
     effect: &'static str,
@@ -170,7 +170,7 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
-    /// A ratio of raw counts is given only where they mean the same.
+    /// The raw counts. The ratio is left out if the row was scaled, corrected or cannot be compared.
     pub fn raw(row: &Row) -> Self {
         let numbers = Self::of(row.raw);
         Self {
@@ -191,7 +191,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
     render_with((), report)
 }
 
-/// A pair gets the fields of `more` too.
+/// Like [`render`], but a comparison of two runs also gets the fields of `more`.
 pub(super) fn render_with(more: impl Serialize, report: &Report) -> serde_json::Result<String> {
     let comparison = &report.comparison;
     let kind = &comparison.run(HEAD).about.kind;
@@ -242,12 +242,12 @@ pub(super) fn render_with(more: impl Serialize, report: &Report) -> serde_json::
             opportunities: report
                 .opportunities()
                 .iter()
-                .map(|own| Opportunity {
-                    title: &own.title,
-                    keys: own.keys.iter().map(Key::as_str).collect(),
-                    benchmarks: &own.benchmarks,
-                    share: own.share,
-                    message: own.message.to_string(),
+                .map(|opportunity| Opportunity {
+                    title: &opportunity.title,
+                    keys: opportunity.keys.iter().map(Key::as_str).collect(),
+                    benchmarks: &opportunity.benchmarks,
+                    share: opportunity.share,
+                    message: opportunity.message.to_string(),
                 })
                 .collect(),
             notes,
@@ -349,8 +349,9 @@ fn counter(row: &Row) -> Counter<'_> {
 }
 
 fn evidence(finding: &Finding) -> Vec<Evidence> {
-    let changes = finding.changes.iter().map(|own| (own.subject.to_string(), own.values.map(Some)));
-    let rates = finding.rates.iter().map(|own| (own.label.to_owned(), own.values));
+    let changes =
+        finding.changes.iter().map(|change| (change.subject.to_string(), change.values.map(Some)));
+    let rates = finding.rates.iter().map(|rate| (rate.label.to_owned(), rate.values));
     changes.chain(rates).map(|(name, [base, head])| Evidence { name, base, head }).collect()
 }
 

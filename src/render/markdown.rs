@@ -5,7 +5,8 @@ use crate::document::{Align, Block, Cell, Item, Mark, Table};
 use crate::model::Effect;
 use crate::model::{Span, Text};
 
-/// Stops GitHub from seeing a mention, a reference or an emoji, which it finds after unescaping.
+/// A zero-width space, which stops GitHub from seeing a mention, a reference or an emoji. A backslash
+/// would not, since GitHub looks for those after unescaping.
 const BREAK: char = '\u{200b}';
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +40,7 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 push_text(out, text, Context::Prose);
                 out.push('\n');
             }
-            // Another bullet keeps two lists in a row apart.
+            // Two lists in a row would merge, unless the second uses a different bullet.
             Block::List(items) => items
                 .iter()
                 .for_each(|item| push_item(out, item, if follows_list { "* " } else { "- " })),
@@ -51,7 +52,7 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 out.push_str("  <details><summary>Evidence</summary>\n\n");
                 inside.lines().for_each(|line| out.extend(["  ", line, "\n"]));
                 out.push_str("\n  </details>\n\n");
-                // The next item goes on with the same list.
+                // The next list keeps the same bullet, so that it continues the list above the evidence.
                 follows_list = false;
                 continue;
             }
@@ -130,7 +131,7 @@ fn push_table(out: &mut String, table: &Table) {
     }
 }
 
-/// The one way in which text reaches markdown.
+/// All `Text` reaches markdown through this function, which escapes it.
 fn push_text(out: &mut String, text: &Text, context: Context) {
     for span in &text.0 {
         match (span, context) {

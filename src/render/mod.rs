@@ -12,7 +12,7 @@ pub mod terminal;
 
 use std::borrow::Cow;
 
-/// GitHub Actions takes this for a command anywhere in a log, and `::` at the start of a line.
+/// GitHub Actions reads this as a command anywhere in a log. It also reads `::` as one at the start of a line.
 const LOG_COMMAND: &str = "##[";
 
 /// Replaces what could move a terminal's cursor, break a line, reorder text or command a CI runner.
@@ -28,7 +28,7 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Changes the first colon of each line that starts with two, to a sign that looks the same.
+/// Keeps a line that starts with `::` from being a CI command, by swapping its first colon for a look-alike.
 fn without_log_commands(text: String) -> String {
     if !text.contains("::") {
         return text;

@@ -9,7 +9,8 @@ pub const END: &str = "<!-- pystats-diff:end -->";
 
 /// Puts `report` between the markers. Every other byte stays, in whatever encoding it has.
 pub fn splice(document: &[u8], report: &str) -> Result<Vec<u8>, String> {
-    // Markdown's structure is all ASCII, so this stand-in has the same offsets and the same blocks.
+    // The parser needs UTF-8, so it gets a copy with `x` for each non-ASCII byte. Markdown's syntax is
+    // all ASCII, so the copy has the same blocks at the same offsets.
     let outline: String =
         document.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { 'x' }).collect();
     let bom = if document.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };

@@ -37,7 +37,7 @@ pub fn push_chart(out: &mut String, chart: &Chart) {
     out.push_str("</dl>\n</figure>\n");
 }
 
-/// Opens a line with a bar and its value.
+/// Writes a bar and its value in a `<div>`, which the caller must close.
 fn push_bar(out: &mut String, side: usize, value: Option<f64>, longest: f64, unit: Unit) {
     out.extend(["<div title=\"", SIDES[side], "\">"]);
     let Some(value) = value else { return out.push_str("n/a") };

@@ -14,7 +14,7 @@ use crate::document::{Block, Item, Mark};
 use crate::model::Effect;
 use crate::model::{Span, Text};
 
-/// The policy names the script by its hash, so a change to `sort.js` needs a new one.
+/// The Content-Security-Policy allows the script by its hash, so a change to `sort.js` needs a new hash here.
 const HEAD: &str = concat!(
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n",
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; ",
@@ -26,7 +26,7 @@ const HEAD: &str = concat!(
     "</style>\n",
 );
 
-/// A page with fewer sections needs no list of them.
+/// A page with fewer sections than this gets no table of contents.
 const FEWEST_LISTED: usize = 2;
 
 pub fn render(blocks: &[Block]) -> String {
@@ -69,7 +69,7 @@ struct Section<'a> {
     blocks: &'a [Block],
 }
 
-/// An id comes from its title, so that a link to a section holds for other reports too.
+/// A section's id is made from its title, so that the same link works in other reports too.
 fn sections<'a>(parts: impl Iterator<Item = &'a [Block]>) -> Vec<Section<'a>> {
     let mut taken = BTreeSet::from(["", "top", "contents"].map(String::from));
     let section = |(at, blocks): (usize, &'a [Block])| {
@@ -123,7 +123,8 @@ fn push_blocks(out: &mut String, blocks: &[Block]) {
                 out.push_str("</details>\n");
             }
             Block::Fold { summary, blocks } => {
-                // A jump to a section should land on its figures, and a chart is there to be seen.
+                // A fold starts open after a heading, so that a link to the section lands on its figures.
+                // A fold with a chart starts open too.
                 let is_open = matches!(previous, Some(&Block::Heading(..)))
                     || blocks.iter().any(|block| matches!(block, Block::Chart(_)));
                 out.push_str(if is_open { "<details open>\n" } else { "<details>\n" });
@@ -157,7 +158,7 @@ fn push_effect(out: &mut String, effect: Effect) {
     push_badge(out, effect.word());
 }
 
-/// The word is also the class that colours it.
+/// `word` is both the badge's text and the CSS class that colours it.
 fn push_badge(out: &mut String, word: &'static str) {
     out.extend(["<b class=\"badge ", word, "\">", word, "</b>"]);
 }
@@ -190,7 +191,7 @@ fn push_text(out: &mut String, text: &Text) {
     }
 }
 
-/// The one way in which text reaches the page. None goes into an attribute.
+/// All text reaches the page through this function. It leaves quotes unescaped, so it is not for attributes.
 fn push_words(out: &mut String, words: &str) {
     out.push_str(&partial_escape(harmless(words)));
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{push_effect, push_element, push_length, push_text, push_words};
 use crate::document::{Plot, change_text};
 
-/// The least range of a chart, so that a flat line does not look like a wild one.
+/// The least vertical range of a chart, so that tiny changes do not look like large swings.
 const LEAST_RANGE: f64 = 0.04;
 
 pub fn push_plots(out: &mut String, plots: &[Plot]) {
@@ -18,7 +18,7 @@ fn push_plot(out: &mut String, plot: &Plot) {
     let values = || plot.curves.iter().flat_map(|curve| &curve.points).map(|[_, value]| *value);
     let (lowest, highest) = (values().fold(1.0, f64::min), values().fold(1.0, f64::max));
     let range = (highest - lowest).max(LEAST_RANGE);
-    // From the top, in percent, with a margin.
+    // A value's distance from the top of the chart, in percent, with a margin above and below.
     let depth = |value: f64| 50.0 + ((highest + lowest) / 2.0 - value) / range * 80.0;
 
     out.push_str("<figure class=\"plot\">\n");

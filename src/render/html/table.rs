@@ -6,7 +6,7 @@ use super::{push_effect, push_element, push_length, push_text, push_words};
 use crate::document::{Align, Block, Cell, Precision, Table, push_ratio};
 use crate::model::{Effect, Span};
 
-/// A table that `follows_chart` leaves its bars to the chart.
+/// If the table `follows_chart`, its columns of bars are left out, since the chart shows them.
 pub fn push_table(
     out: &mut String,
     table: &Table,
@@ -62,7 +62,7 @@ pub fn push_table(
     }
 }
 
-/// Only a change that the judge found has a colour, and a larger one a deeper colour.
+/// Writes a ratio's cell. It is coloured only if it has an effect, and more deeply for a larger change.
 fn push_tinted(out: &mut String, ratio: f64, effect: Option<Effect>) {
     let _ = write!(out, "<td data-ratio=\"{}\"", ratio.min(f64::from(u32::MAX)));
     if let Some(effect) = effect {
@@ -87,7 +87,7 @@ fn push_cell(out: &mut String, cell: &Cell, align: Align) {
     }
     match cell {
         Cell::Text(text) => push_text(out, text),
-        // Before the number, so that the digits of a column line up.
+        // The badge goes before the number, so that the digits of a column line up.
         Cell::Ratio(_, Some(effect)) => {
             push_effect(out, *effect);
             out.push(' ');

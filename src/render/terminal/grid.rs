@@ -1,4 +1,4 @@
-//! A table's cells, worded and measured.
+//! A table's cells as styled text, with their widths.
 
 use std::ops::Range;
 
@@ -7,9 +7,9 @@ use super::style::{Ink, sign, width_of};
 use crate::document::{Align, Cell, Column, Table};
 use crate::render::harmless;
 
-/// The length of the longest bar that a cell words.
+/// The width of a full `Cell::Bar`, in columns.
 pub const BAR_WIDTH: usize = 10;
-/// A space and the sign of an effect.
+/// The width of a space and the sign of an effect.
 pub const SIGN_WIDTH: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum Content {
     Bars,
 }
 
-/// What a column needs.
+/// What a column holds, and how much room it needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Measure {
     pub content: Content,
@@ -97,7 +97,7 @@ fn push_cell(
             prose.set(text, Ink::Plain).push_unwrapped(out);
             prose.width()
         }
-        // Drawn once its length is known.
+        // A bar is drawn later, once the layout has fixed its column's width.
         Some(Cell::Bar(_)) => {
             measure.content = Content::Bars;
             BAR_WIDTH

@@ -1,14 +1,14 @@
 //! Fits a table's columns to a width, without losing a digit or a letter.
 //!
 //! As room shrinks, notes wrap and then move below their rows, shares lose their bars, long labels
-//! take a line of their own, and at last the columns are dealt out to panels that repeat the labels.
+//! take a line of their own, and finally the columns are split into panels that each repeat the labels.
 
 use super::grid::{BAR_WIDTH, Content, Grid};
 
 pub const GAP: usize = 2;
 /// With less room than this for labels, the table is split.
 const NARROWEST_LABELS: usize = 8;
-/// Wider columns of words are notes, which can wrap or move.
+/// A column of words that is wider than this holds notes, which can wrap or move below their rows.
 const WIDEST_FIXED_WORDS: usize = 16;
 const NARROWEST_WRAPPED_NOTE: usize = 30;
 const SHORTEST_SHARE_BAR: usize = 5;
@@ -43,12 +43,12 @@ pub fn panels(grid: &Grid, width: usize) -> Vec<Panel> {
     });
     let mut panels: Vec<Panel> =
         split(grid, &fixed, width).into_iter().map(|columns| panel(grid, columns, width)).collect();
-    // Notes qualify the counts, which come first.
+    // Notes are about the counts, so they go in the first panel, where the counts are.
     if let [first, others @ ..] = panels.as_mut_slice() {
         let least = |&note: &usize| GAP + measures[note].width.min(NARROWEST_WRAPPED_NOTE);
         let for_notes: usize = notes.iter().map(least).sum();
-        let kept = if first.width() + for_notes <= width { for_notes } else { 0 };
-        add_bars(first, grid, width - kept);
+        let reserved = if first.width() + for_notes <= width { for_notes } else { 0 };
+        add_bars(first, grid, width - reserved);
         place_notes(first, grid, notes, width);
         others.iter_mut().for_each(|panel| add_bars(panel, grid, width));
     }
@@ -67,7 +67,8 @@ fn split<'a>(grid: &Grid, mut columns: &'a [usize], width: usize) -> Vec<&'a [us
     while needed(grid, columns) > room && columns.len() > 1 {
         let fitting = (1..columns.len()).rfind(|&count| needed(grid, &columns[..count]) <= room);
         let fitting = fitting.unwrap_or(1);
-        // Counts belong together, and so do the shares and bars that follow them.
+        // Prefer to split where the kind of content changes, so that counts stay together, as do shares
+        // and bars.
         let seam = (1..=fitting).find(|&at| content(&columns[at - 1]) != content(&columns[at]));
         let is_histogram = columns.iter().any(|column| content(column) == Content::Bars);
         let seam = seam.filter(|&seam| is_histogram || needed(grid, &columns[seam..]) <= room);
@@ -116,8 +117,9 @@ fn add_bars(panel: &mut Panel, grid: &Grid, width: usize) {
             slot.width = slot.width.max(LONGEST_BAR.min(slot.width + growth));
         }
     } else if spare >= GAP + SHORTEST_SHARE_BAR
-        && grid.measures.iter().all(|of| of.content != Content::Bars)
-        && let Some(column) = grid.measures.iter().position(|of| of.content == Content::Shares)
+        && grid.measures.iter().all(|measure| measure.content != Content::Bars)
+        && let Some(column) =
+            grid.measures.iter().position(|measure| measure.content == Content::Shares)
         && let Some(at) = panel.slots.iter().position(|slot| slot.column == column)
     {
         let width = BAR_WIDTH.min(spare - GAP);

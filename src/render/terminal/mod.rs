@@ -11,7 +11,8 @@ use crate::model::Text;
 use prose::{Margins, Prose};
 use style::{Ink, push_repeated, push_spaces};
 
-/// Leaves room for a 64-bit count. A narrower terminal wraps the lines itself.
+/// The least width that is laid out, which leaves room for a 64-bit count. A narrower terminal wraps the
+/// lines itself.
 const NARROWEST: usize = 32;
 /// Longer lines of prose are hard to read.
 const WIDEST_PROSE: usize = 120;
@@ -44,7 +45,7 @@ impl Screen {
             match block {
                 Block::Heading(level, text) => self.push_heading(*level, text),
                 Block::Paragraph(text) => self.push_text(text, Ink::Plain, 0, 0),
-                // A break would spoil it for copying.
+                // A command is never wrapped, since a line break would spoil it for copying.
                 Block::Command(command) => self.out.extend(["  ", &super::harmless(command), "\n"]),
                 Block::List(items) => self.push_list(items),
                 Block::Evidence(table) => self.push_indented(table),
@@ -63,7 +64,7 @@ impl Screen {
                     follows_heading = false;
                     continue;
                 }
-                // The table of a histogram has bars of its own.
+                // Charts are left out. A histogram's table already has bars.
                 Block::Chart(_) | Block::Plots(_) => continue,
             }
             follows_heading = matches!(block, Block::Heading(..));
@@ -85,7 +86,7 @@ impl Screen {
         self.width.min(WIDEST_PROSE)
     }
 
-    /// Ends the line that has reached column `start`, and indents any further ones.
+    /// Writes `text` from column `start` of the current line, indents any further lines, and ends the last.
     fn push_text(&mut self, text: &Text, ink: Ink, start: usize, indent: usize) {
         let margins = Margins { start, indent, end: self.prose_width() };
         self.prose.set(text, ink).push_wrapped(&mut self.out, margins);

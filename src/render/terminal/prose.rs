@@ -22,7 +22,7 @@ pub struct Margins {
     pub end: usize,
 }
 
-/// One text, ready to be drawn. It is reused for the next, to keep its buffers.
+/// One text, ready to be drawn. The same value is reused for each text, to keep its buffers.
 #[derive(Default)]
 pub struct Prose {
     characters: String,
@@ -30,7 +30,7 @@ pub struct Prose {
 }
 
 impl Prose {
-    /// The one way in which text reaches the terminal.
+    /// Replaces the text to be drawn. All `Text` reaches the terminal through here, and is made harmless.
     pub fn set(&mut self, text: &Text, ink: Ink) -> &Self {
         self.characters.clear();
         self.runs.clear();
@@ -65,7 +65,7 @@ impl Prose {
         self.push_part(out, 0..self.characters.len());
     }
 
-    /// Writes whole lines.
+    /// Writes the text wrapped to the margins, and ends the last line.
     pub fn push_wrapped(&self, out: &mut String, margins: Margins) {
         let Margins { mut start, indent, end } = margins;
         let mut line = 0..0;
@@ -98,7 +98,7 @@ impl Prose {
         end_line(out);
     }
 
-    /// What lies between the spaces at which a line may break.
+    /// The ranges of text between the spaces at which a line may break.
     fn words(&self) -> impl Iterator<Item = Range<usize>> {
         let breaks = (self.runs.iter())
             .filter(|(_, ink)| !matches!(ink, Ink::Name | Ink::StrongName))
@@ -122,27 +122,27 @@ impl Prose {
     }
 }
 
-/// Ends a line without its padding.
+/// Ends a line, after removing its trailing spaces.
 pub fn end_line(out: &mut String) {
     out.truncate(out.trim_end_matches(' ').len());
     out.push('\n');
 }
 
-/// Returns the column reached.
+/// Starts a new, indented line, and returns the column reached.
 fn push_break(out: &mut String, indent: usize) -> usize {
     end_line(out);
     push_spaces(out, indent);
     indent
 }
 
-/// Without colour, nothing else shows where a name with spaces starts and ends.
+/// Whether a name needs quotes. Without colour, nothing else shows where a name with spaces starts and ends.
 fn needs_quotes(name: &str, has_neighbours: bool) -> bool {
     name.is_empty()
         || name.trim().len() < name.len()
         || (has_neighbours && name.contains(char::is_whitespace))
 }
 
-/// Whether the space between these lies inside `1.50 ms` or `3.2M → 4.1M`.
+/// Whether the space between `before` and `after` lies inside a figure such as `1.50 ms` or `3.2M → 4.1M`.
 fn joins_figure(before: &str, after: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let next_word = || after.split([' ', ',', '.', ';', ')']).next().unwrap_or_default();
@@ -151,7 +151,7 @@ fn joins_figure(before: &str, after: &str) -> bool {
         || after.strip_prefix("→ ").is_some_and(|after| after.starts_with(is_digit))
 }
 
-/// Where to cut a word that is wider than `room`: between its parts, if it has any.
+/// Where to cut a word that is wider than `room`, if possible after a separator such as `_`. `None` if it fits.
 fn cut_to_fit(word: &str, room: usize) -> Option<usize> {
     let (mut width, mut last_fit) = (0, 0);
     for (at, c) in word.char_indices() {

@@ -48,7 +48,7 @@ impl Ink {
     }
 }
 
-/// One column wide, and never drawn as an emoji.
+/// The sign of an effect. Each is one column wide, and is never drawn as an emoji.
 pub fn sign(effect: Effect) -> &'static str {
     match effect {
         Effect::Better => "✓",

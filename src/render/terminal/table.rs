@@ -13,7 +13,7 @@ use crate::model::text;
 struct Row<'a> {
     grid: &'a Grid,
     index: usize,
-    /// Empty for the titles.
+    /// Empty for the row of titles.
     cells: &'a [Cell],
 }
 
@@ -102,7 +102,7 @@ impl Row<'_> {
     fn bar(self, slot: &Slot) -> Option<f64> {
         match *self.cells.get(slot.column).filter(|_| slot.is_bar)? {
             Cell::Bar(length) => Some(length),
-            // The thinnest bar would overstate less than this.
+            // A smaller share gets no bar, since even the thinnest would overstate it.
             Cell::Share([base, head]) => head.or(base).filter(|&share| share >= 0.005),
             _ => None,
         }
@@ -127,7 +127,7 @@ impl Row<'_> {
         Some((offset, if has_sign { width + sign } else { width }))
     }
 
-    /// Returns the columns taken, which for a bar are fewer than its `width`.
+    /// Writes a cell and returns the columns taken. A bar may take fewer than `width`.
     fn push_cell(self, out: &mut String, slot: &Slot, mut width: usize) -> usize {
         if let Some(length) = self.bar(slot) {
             Ink::Bar.around(out, |out| width = push_bar(out, length, slot.width));
