@@ -7,25 +7,25 @@ use crate::document::{Block, Cell, Column, Table, change_text, counted};
 use crate::judge::{BenchmarkVerdict, Gauge, Measured, Workload};
 use crate::model::{Effect, Text, text};
 
-/// The first screen has room for this many.
+/// The first screen has room for this many benchmarks.
 const MOST_MOVED: usize = 12;
 
-const MOST_OWN_FINDINGS: usize = 5;
+const MOST_FINDINGS_EACH: usize = 5;
 
 /// The benchmarks that moved, with what moved in each.
 pub fn moved(report: &Report) -> Option<Block> {
     let by_benchmark = report.comparison.pair.is_by_benchmark();
-    // The findings of sums say what their measures would.
-    let is_told = |own: &&BenchmarkVerdict| {
-        report.verdict.findings.main.iter().any(|finding| Some(finding.effect) == own.effect)
+    // For sums, the row is left out if a finding has the same effect, since it would only repeat the finding.
+    let is_told = |benchmark: &&BenchmarkVerdict| {
+        report.verdict.findings.main.iter().any(|finding| Some(finding.effect) == benchmark.effect)
     };
     let mut moved = report.verdict.moved();
-    moved.retain(|own| own.moved_measures().next().is_some() && (by_benchmark || !is_told(own)));
-    let timings = report
-        .verdict
-        .timings
-        .as_ref()
-        .filter(|timings| moved.iter().any(|own| timings.of(&own.name).next().is_some()));
+    moved.retain(|benchmark| {
+        benchmark.moved_measures().next().is_some() && (by_benchmark || !is_told(benchmark))
+    });
+    let timings = report.verdict.timings.as_ref().filter(|timings| {
+        moved.iter().any(|benchmark| timings.of(&benchmark.name).next().is_some())
+    });
     let row = |benchmark: &&BenchmarkVerdict| {
         let time = timings.map(|timings| times::of_benchmark(timings, &benchmark.name));
         [Cell::Text(name(benchmark)), Cell::Text(what_moved(benchmark))]
@@ -56,7 +56,7 @@ pub fn what_moved(benchmark: &BenchmarkVerdict) -> Text {
     text!(phrases.join(", ") + if is_per_loop { " (per loop)" } else { "" })
 }
 
-/// Every benchmark by every measure.
+/// A table with a row for each benchmark and a column for each measure.
 pub fn section(report: &Report) -> Option<Section> {
     let verdict = &report.verdict;
     let mut gauges: Vec<&Gauge> = Vec::new();
@@ -66,12 +66,14 @@ pub fn section(report: &Report) -> Option<Section> {
         }
     }
     let row = |benchmark: &BenchmarkVerdict| {
-        let cell = |gauge: &&Gauge| match benchmark.measures.iter().find(|own| own.gauge == *gauge)
-        {
+        let measure_of =
+            |gauge: &Gauge| benchmark.measures.iter().find(|measure| measure.gauge == gauge);
+        let cell = |gauge: &&Gauge| match measure_of(gauge) {
             Some(Measured { values: [0.0, 0.0], .. }) => Cell::Empty,
-            Some(own) => {
-                Cell::Ratio(own.values[1] / own.values[0], own.effect.filter(|_| own.has_moved()))
-            }
+            Some(measure) => Cell::Ratio(
+                measure.values[1] / measure.values[0],
+                measure.effect.filter(|_| measure.has_moved()),
+            ),
             None => Cell::Missing,
         };
         let labels = [name(benchmark), benchmark.workload.name().into()].map(Cell::Text);
@@ -83,13 +85,14 @@ pub fn section(report: &Report) -> Option<Section> {
         moved.len(),
         counted(verdict.benchmarks.len(), "benchmark")
     );
-    let mut others: Vec<_> = verdict.benchmarks.iter().filter(|own| !own.has_moved()).collect();
-    others.sort_by_key(|own| own.effect.is_some());
+    let mut others: Vec<_> =
+        verdict.benchmarks.iter().filter(|benchmark| !benchmark.has_moved()).collect();
+    others.sort_by_key(|benchmark| benchmark.effect.is_some());
     let title = |gauge: &&Gauge| Column::right(Text::from(gauge.label).capitalized().to_string());
     let all: Vec<&BenchmarkVerdict> = moved.into_iter().chain(others).collect();
     let details = |benchmark: &BenchmarkVerdict| {
-        let own = verdict.findings.by_benchmark.get(&benchmark.name).into_iter().flatten();
-        findings::with_evidence(&own.take(MOST_OWN_FINDINGS).collect::<Vec<_>>())
+        let found = verdict.findings.by_benchmark.get(&benchmark.name).into_iter().flatten();
+        findings::with_evidence(&found.take(MOST_FINDINGS_EACH).collect::<Vec<_>>())
     };
     let table = Table {
         columns: [Column::left("Benchmark"), Column::left("Workload")]

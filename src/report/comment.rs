@@ -9,24 +9,24 @@ use crate::compare::{Measure, Row};
 use crate::document::{Block, counted};
 use crate::model::text;
 
-/// Shared among the folds, which keeps a comment short however much changed.
-const ROWS: usize = 36;
+/// The folds share this many rows, which keeps a comment short however much changed.
+const ROWS_IN_ALL: usize = 36;
 const LEAST_ROWS_IN_A_FOLD: usize = 3;
-const TIMINGS: usize = 10;
+const MOST_TIMINGS: usize = 10;
 const MOST_FOLDS: usize = 12;
 
 pub(super) fn comment(report: &Report) -> Vec<Block> {
     let comparison = &report.comparison;
-    let meaning = report.study.meanings(&report.comparison);
+    let meanings = report.study.meanings(&report.comparison);
     let mut sections: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
     for row in comparison
         .rows()
         .filter(|row| report.is_shown(&row.key) && (row.is_changed() || !comparison.is_pair()))
     {
-        let own = meaning(&row.key);
+        let meaning = meanings(&row.key);
         let is_notable =
-            || own.floor.is_cleared_by(row) && Measure::of([row]).clears_spread(comparison);
-        if !own.is_detail && (!comparison.is_pair() || is_notable()) {
+            || meaning.floor.is_cleared_by(row) && Measure::of([row]).clears_spread(comparison);
+        if !meaning.is_detail && (!comparison.is_pair() || is_notable()) {
             sections.entry(report.study.section_of(&row.key)).or_default().push(row);
         }
     }
@@ -35,17 +35,17 @@ pub(super) fn comment(report: &Report) -> Vec<Block> {
         std::cmp::Reverse(rows.iter().map(|row| (row.weight(), row.reliable())).max())
     });
 
-    let rows_in_a_fold = (ROWS / sections.len().max(1)).max(LEAST_ROWS_IN_A_FOLD);
+    let rows_in_a_fold = (ROWS_IN_ALL / sections.len().max(1)).max(LEAST_ROWS_IN_A_FOLD);
     let table = report
         .tables()
         .of("Counter", Order::ChangesOnly)
         .rounded()
         .limit(rows_in_a_fold)
-        .unit(|row| meaning(&row.key).unit);
+        .unit(|row| meanings(&row.key).unit);
     let mut blocks = summary::opening(report);
-    blocks.extend(times::section(report, TIMINGS).map(|own| Block::Fold {
-        summary: text!(own.title, ": ", own.summary),
-        blocks: own.blocks,
+    blocks.extend(times::section(report, MOST_TIMINGS).map(|section| Block::Fold {
+        summary: text!(section.title, ": ", section.summary),
+        blocks: section.blocks,
     }));
     let more_sections = sections.len().saturating_sub(MOST_FOLDS);
     blocks.extend(sections.into_iter().take(MOST_FOLDS).map(|(title, rows)| {

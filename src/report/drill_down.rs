@@ -1,4 +1,4 @@
-//! What `explain` shows of runs: one counter by benchmark, or one benchmark.
+//! What `explain` shows when it is given runs: one counter by benchmark, or one benchmark.
 
 use super::facts::Report;
 use super::table::{Order, Tables, key_label};

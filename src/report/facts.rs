@@ -17,9 +17,10 @@ pub struct Report<'a> {
     pub gates: GateOutcome,
     /// Most important first.
     pub notes: Vec<Note>,
-    /// Empty for every counter.
+    /// The patterns of the counters to show. If there are none, every counter is shown.
     pub filters: &'a [Glob],
-    /// The effect of each row that a finding names, if the row as a whole moved that way.
+    /// The effect of each row that a main finding names. A finding may cover only some benchmarks, so a
+    /// row is marked only if its total moved the same way.
     marks: Map<RowId, Effect>,
 }
 
@@ -44,8 +45,8 @@ impl<'a> Report<'a> {
             .findings
             .main
             .iter()
-            .filter(|own| own.effect != Effect::Neutral)
-            .flat_map(|own| &own.changes);
+            .filter(|finding| finding.effect != Effect::Neutral)
+            .flat_map(|finding| &finding.changes);
         let marks =
             changes.filter(|change| change.effect != Effect::Neutral).filter_map(|change| {
                 let row = comparison.get(change.key.as_ref()?.as_str())?;
@@ -72,7 +73,7 @@ impl<'a> Report<'a> {
         self.filters.is_empty() || self.filters.iter().any(|filter| filter.matches(key.as_str()))
     }
 
-    /// The rows that pass the filters, by key.
+    /// The rows that pass the filters, sorted by key.
     pub fn sorted_rows(&self) -> Vec<&Row> {
         let mut rows: Vec<&Row> =
             self.comparison.rows().filter(|row| self.is_shown(&row.key)).collect();
@@ -83,7 +84,7 @@ impl<'a> Report<'a> {
     /// Each timing that passes the filters under the key `time[NAME]`, with each side's seconds.
     pub fn times(&self) -> Vec<(Key, [Option<f64>; 2])> {
         let sides = [BASE, HEAD]
-            .map(|side| self.comparison.run(side).timings.as_ref().map(|own| &own.by_name));
+            .map(|side| self.comparison.run(side).timings.as_ref().map(|timings| &timings.by_name));
         let names: BTreeSet<&String> =
             sides.iter().flatten().flat_map(|timings| timings.keys()).collect();
         let time = |name: &String| {
@@ -92,7 +93,7 @@ impl<'a> Report<'a> {
         names.into_iter().map(time).filter(|(key, _)| self.is_shown(key)).collect()
     }
 
-    /// Those that name a counter that passes the filters.
+    /// The findings that name a counter that passes the filters.
     pub fn shown<'f>(&self, findings: &'f [Finding]) -> Vec<&'f Finding> {
         let is_shown = |finding: &&Finding| {
             self.filters.is_empty() || finding.keys.iter().any(|key| self.is_shown(key))
@@ -100,12 +101,12 @@ impl<'a> Report<'a> {
         findings.iter().filter(is_shown).collect()
     }
 
-    /// Those of one run that name a counter that passes the filters.
+    /// The opportunities that name a counter that passes the filters. Only a report on one run has any.
     pub fn opportunities(&self) -> Vec<Opportunity> {
         let all = (!self.comparison.is_pair()).then(|| self.study.opportunities(&self.comparison));
         all.into_iter()
             .flatten()
-            .filter(|own| own.keys.iter().any(|key| self.is_shown(key)))
+            .filter(|opportunity| opportunity.keys.iter().any(|key| self.is_shown(key)))
             .collect()
     }
 
@@ -150,15 +151,15 @@ fn notes_on_input(comparison: &Comparison) -> Vec<Note> {
             let lines = counted(run.about.skipped_lines, "line");
             Note::new(NoteKind::Skipped, format!("skipped {lines} of text with no counter."))
         });
-        // Of two runs, the verdict names them.
+        // With two runs, the verdict already names the benchmarks that failed.
         let failures = run.failures().filter(|_| !comparison.is_pair()).map(|(name, why)| {
             Note::new(
                 NoteKind::Unjudged,
                 text!(Text::code(name), " failed: ", Text::code(why), "."),
             )
         });
-        let own = run.about.notes.iter().cloned().chain(skipped).chain(failures);
-        notes.extend(own.map(|note| Note::new(note.kind, comparison.about(side, note.text))));
+        let of_run = run.about.notes.iter().cloned().chain(skipped).chain(failures);
+        notes.extend(of_run.map(|note| Note::new(note.kind, comparison.about(side, note.text))));
     }
     notes
 }

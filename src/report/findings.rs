@@ -5,11 +5,13 @@ use crate::judge::{Change, Finding, Rate};
 use crate::model::{BASE, HEAD};
 
 pub fn claims(findings: &[&Finding]) -> Block {
-    Block::List(findings.iter().map(|own| item(own)).collect())
+    Block::List(findings.iter().map(|finding| item(finding)).collect())
 }
 
 pub fn with_evidence(findings: &[&Finding]) -> Vec<Block> {
-    let blocks = |own: &&Finding| [Block::List(vec![item(own)])].into_iter().chain(evidence(own));
+    let blocks = |finding: &&Finding| {
+        [Block::List(vec![item(finding)])].into_iter().chain(evidence(finding))
+    };
     let mut all: Vec<Block> = findings.iter().flat_map(blocks).collect();
     all.dedup_by(|later, earlier| match (earlier, later) {
         (Block::List(items), Block::List(more)) => {
@@ -25,7 +27,7 @@ fn item(finding: &Finding) -> Item {
     Item { mark: Mark::Effect(finding.effect), text: finding.sentence.clone() }
 }
 
-/// `None` if the claim holds its only figure.
+/// The table of a finding's figures. `None` if there is only one figure, which the sentence already gives.
 fn evidence(finding: &Finding) -> Option<Block> {
     let of_change = |change: &Change| {
         let figure = |value: f64| {

@@ -58,7 +58,7 @@ fn possible_renames(report: &Report) -> Option<Section> {
     })
 }
 
-/// Files, by benchmark where there are any.
+/// The number of input files: in all, and for each benchmark if the runs have benchmarks.
 fn inputs(report: &Report) -> Section {
     let comparison = &report.comparison;
     let mut names: BTreeMap<&str, [Option<Count>; 2]> = BTreeMap::new();

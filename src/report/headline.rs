@@ -46,7 +46,7 @@ pub fn verdict(report: &Report) -> Text {
 
 /// The result, and what became of the other benchmarks.
 fn of_benchmarks(verdict: &Verdict) -> (String, Option<String>) {
-    let count = |effect| verdict.names(|own| own.effect == effect).len();
+    let count = |effect| verdict.names(|benchmark| benchmark.effect == effect).len();
     let all = counted(verdict.benchmarks.len(), "benchmark");
     let (noun, lead) = match verdict.outcome() {
         Outcome::Regression => ("Regression", Some(Effect::Worse)),
@@ -66,7 +66,7 @@ fn of_benchmarks(verdict: &Verdict) -> (String, Option<String>) {
         (Outcome::Undecided, unjudged) => {
             format!("Undecided: {unjudged} of {all} could not be judged.")
         }
-        // The measures stayed within their floors, and only a finding shows it.
+        // Every benchmark's measures stayed within their floors, and only a finding shows the change.
         (_, 0) => format!("{noun} in a few counters, though in no benchmark as a whole."),
         (_, 1) if verdict.benchmarks.len() == 1 => format!("{noun} in the one benchmark."),
         (_, count) if count == verdict.benchmarks.len() => format!("{noun} in all {all}."),

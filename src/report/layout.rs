@@ -17,7 +17,7 @@ pub trait Layout {
     fn words(&self) -> Words;
     /// What a reader must know of these runs.
     fn notes(&self, comparison: &Comparison) -> Vec<Note>;
-    /// The figures that people quote.
+    /// The headline figures, for the table of totals.
     fn totals(&self, comparison: &Comparison) -> Vec<Total>;
     /// The body of the full view. Every counter has a place in it.
     fn sections(&self, tables: Tables) -> Vec<Section>;
@@ -39,7 +39,7 @@ pub trait Layout {
         Vec::new()
     }
 
-    /// The names that are only assumed, and a note to go with any view that shows one.
+    /// The names that were assumed and not read from the input, and a note for any view that shows one of them.
     fn assumed_names(&self, _comparison: &Comparison) -> Option<(Set<String>, Note)> {
         None
     }
@@ -62,9 +62,9 @@ pub struct Words {
     pub title: &'static str,
     /// What one input file is called.
     pub file: &'static str,
-    /// What a run's `versions` are versions of. In lower case it is a JSON field.
+    /// The product that a run's `versions` refer to. In lower case it is the name of a JSON field.
     pub product: &'static str,
-    /// Release notes call a total that moves by less than this fraction about the same.
+    /// A total that moves by less than this fraction is "about the same" in release notes.
     pub notable_change: f64,
     /// Closes the release notes: what these figures are, and are not.
     pub disclaimer: &'static str,
@@ -77,7 +77,7 @@ pub struct Total {
     /// The label for readers outside the field; empty to stay out of release notes.
     pub plain_label: &'static str,
     pub values: [Option<Figure>; 2],
-    /// What measures the same thing in each benchmark.
+    /// The gauge that measures the same thing in each benchmark, if there is one.
     pub gauge: Option<&'static Gauge>,
 }
 
@@ -95,7 +95,7 @@ impl Total {
         Self { gauge: Some(gauge), ..self }
     }
 
-    /// Whether either side has more than nothing.
+    /// Whether either side has a value other than zero.
     pub fn is_counted(&self) -> bool {
         self.values.iter().flatten().any(|value| value.as_f64() != 0.0)
     }
@@ -105,9 +105,9 @@ impl Total {
 pub struct Opportunity {
     pub title: String,
     pub keys: Vec<Key>,
-    /// Those that it touches most, most first.
+    /// The benchmarks that it affects most, the most affected first.
     pub benchmarks: Vec<String>,
-    /// Of a benchmark's instructions, as a mean in which all benchmarks count alike.
+    /// Its share of a benchmark's instructions, as a mean in which all benchmarks count alike.
     pub share: f64,
     pub message: Text,
 }
@@ -118,6 +118,6 @@ pub struct Story {
     pub headline: String,
     /// How large the change is, as a clause that "in PROGRAMS" can follow.
     pub size: String,
-    /// What it saves or costs, roughly, in instructions.
+    /// What the change saves or costs, roughly, in instructions.
     pub cost: f64,
 }

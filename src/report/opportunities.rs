@@ -1,4 +1,4 @@
-//! What one run says to optimize next.
+//! The list of what to optimize next, in a report on one run.
 
 use super::facts::Report;
 use crate::document::{Block, Item, Mark};
@@ -17,8 +17,10 @@ pub fn list(report: &Report) -> Vec<Block> {
             " Each share is of a benchmark's instructions, and all benchmarks count alike in the mean."
         }
     };
-    let items =
-        all.into_iter().take(MOST_LISTED).map(|own| Item { mark: Mark::Plain, text: own.message });
+    let items = all
+        .into_iter()
+        .take(MOST_LISTED)
+        .map(|opportunity| Item { mark: Mark::Plain, text: opportunity.message });
     vec![
         Block::Paragraph(text!(Text::strong("Opportunities."), weighing)),
         Block::List(items.collect()),

@@ -29,7 +29,7 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
         blocks.push(Block::Heading(1, text!("What changed from ", base, " to ", head)));
         let stories = stories(report);
         if stories.is_empty() {
-            blocks.push(Block::Paragraph(story(report, &totals)));
+            blocks.push(Block::Paragraph(totals_sentence(report, &totals)));
         } else {
             blocks.push(Block::Paragraph(text!(setting(report), "these changes matter most:")));
             blocks.push(Block::List(stories));
@@ -37,12 +37,13 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     } else {
         blocks.push(Block::Heading(1, text!("The work done by ", head)));
     }
-    blocks
-        .extend(report.verdict.timings.iter().map(|own| Block::Paragraph(times::mean(own).into())));
+    blocks.extend(
+        report.verdict.timings.iter().map(|timings| Block::Paragraph(times::mean(timings).into())),
+    );
     blocks.extend(plain_table(report, &totals));
     blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
     blocks.extend(report.study.release_details(comparison, &report.verdict));
-    let failures = report.verdict.benchmarks.iter().filter_map(|own| own.failure());
+    let failures = report.verdict.benchmarks.iter().filter_map(|benchmark| benchmark.failure());
     let failures: Vec<Item> =
         failures.map(|text| Item { mark: Mark::Warning, text: text.clone() }).collect();
     blocks.extend((!failures.is_empty()).then_some(Block::List(failures)));
@@ -53,18 +54,19 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
 /// The heaviest findings that can be told plainly. Regressions come last, and the worst is always told.
 fn stories(report: &Report) -> Vec<Item> {
     let findings = report.verdict.findings.all().filter(|_| !report.verdict.is_of_other_work());
-    let judged = findings.filter(|own| matches!(own.effect, Effect::Better | Effect::Worse));
+    let judged =
+        findings.filter(|finding| matches!(finding.effect, Effect::Better | Effect::Worse));
     let mut told: Vec<(&Finding, Story)> =
-        judged.filter_map(|own| Some((own, report.study.retell(own)?))).collect();
+        judged.filter_map(|finding| Some((finding, report.study.retell(finding)?))).collect();
     told.sort_by_cached_key(|(finding, story)| {
         Reverse(importance(report, finding, story).to_bits())
     });
-    let worst = told.iter().position(|own| own.0.effect == Effect::Worse);
+    let worst = told.iter().position(|(finding, _)| finding.effect == Effect::Worse);
     if let Some(at) = worst.filter(|&at| at >= MOST_STORIES) {
         told.swap(MOST_STORIES - 1, at);
     }
     told.truncate(MOST_STORIES);
-    told.sort_by_key(|own| own.0.effect == Effect::Worse);
+    told.sort_by_key(|(finding, _)| finding.effect == Effect::Worse);
     let item = |(finding, story): (&Finding, Story)| {
         let label = if finding.effect == Effect::Worse { "Regression: " } else { "" };
         let headline = match story.headline.split_at_checked(1) {
@@ -84,21 +86,22 @@ fn stories(report: &Report) -> Vec<Item> {
     told.into_iter().map(item).collect()
 }
 
-/// What it saves or costs for the size of each benchmark, so that all count alike.
+/// What a finding saves or costs, summed over its benchmarks relative to their sizes, so that all count alike.
 fn importance(report: &Report, finding: &Finding, story: &Story) -> f64 {
     let in_benchmark = |member: &Member| {
         let all = report.verdict.findings.by_benchmark.get(member.name)?;
-        let own =
-            all.iter().find(|own| (&own.title, own.effect) == (&finding.title, finding.effect))?;
+        let local = all
+            .iter()
+            .find(|other| (&other.title, other.effect) == (&finding.title, finding.effect))?;
         let size = report.verdict.benchmark(member.name)?.size() * member.processes()[BASE];
-        Some(report.study.retell(own)?.cost / size)
+        Some(report.study.retell(local)?.cost / size)
     };
     let slice = report.comparison.slice();
     let work = || {
         slice
             .iter()
-            .filter_map(|own| {
-                Some(report.verdict.benchmark(own.name)?.size() * own.processes()[BASE])
+            .filter_map(|member| {
+                Some(report.verdict.benchmark(member.name)?.size() * member.processes()[BASE])
             })
             .sum::<f64>()
     };
@@ -109,7 +112,7 @@ fn importance(report: &Report, finding: &Finding, story: &Story) -> f64 {
         .unwrap_or_else(|| story.cost / work() * slice.len() as f64)
 }
 
-/// What became of the time of a finding's benchmarks, if they were timed.
+/// How the time of a finding's benchmarks changed, if they were timed.
 fn pace(report: &Report, finding: &Finding) -> Text {
     let timings = report.verdict.timings.iter();
     let times = timings.flat_map(|all| finding.benchmarks.iter().flat_map(|name| all.of(name)));
@@ -130,8 +133,8 @@ fn plain_table(report: &Report, totals: &[Total]) -> Option<Block> {
     let has_medians = totals.iter().any(|total| median_ratio(report, total).is_some());
     columns.extend(has_medians.then(|| Column::right("In the median program")));
     let row = |total: &Total| {
-        let value = |own: &Option<Figure>| {
-            own.map_or(Cell::Missing, |own| Cell::Text(own.in_words().into()))
+        let value = |figure: &Option<Figure>| {
+            figure.map_or(Cell::Missing, |figure| Cell::Text(figure.in_words().into()))
         };
         let change = match total.values {
             [Some(base @ Figure::Fraction(_)), Some(head)] => {
@@ -155,13 +158,14 @@ fn plain_table(report: &Report, totals: &[Total]) -> Option<Block> {
     (!rows.is_empty()).then(|| Block::Table(Table { columns, rows, ..Table::default() }))
 }
 
-/// One long benchmark can decide a sum, but not a median.
+/// The median of a total's ratio over the judged benchmarks. One long benchmark can dominate a sum, but
+/// not a median.
 fn median_ratio(report: &Report, total: &Total) -> Option<f64> {
-    let judged = report.verdict.benchmarks.iter().filter(|own| own.effect.is_some());
-    let measures = judged.flat_map(|own| &own.measures);
+    let judged = report.verdict.benchmarks.iter().filter(|benchmark| benchmark.effect.is_some());
+    let measures = judged.flat_map(|benchmark| &benchmark.measures);
     let ratios: Vec<f64> = measures
-        .filter(|own| Some(own.gauge) == total.gauge && own.values[BASE] > 0.0)
-        .map(|own| own.values[HEAD] / own.values[BASE])
+        .filter(|measure| Some(measure.gauge) == total.gauge && measure.values[BASE] > 0.0)
+        .map(|measure| measure.values[HEAD] / measure.values[BASE])
         .collect();
     (ratios.len() >= LEAST_FOR_A_MEDIAN).then(|| median(ratios))
 }
@@ -176,7 +180,7 @@ fn setting(report: &Report) -> String {
 }
 
 /// The totals in a sentence, where there is no finding to tell.
-fn story(report: &Report, totals: &[Total]) -> Text {
+fn totals_sentence(report: &Report, totals: &[Total]) -> Text {
     if report.verdict.is_of_other_work() {
         return "The two versions did not run the same work, so the differences in this table may come from the benchmarks and not from the release.".into();
     }

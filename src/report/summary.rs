@@ -83,7 +83,7 @@ fn filtered_table(report: &Report) -> Vec<Block> {
         .collect()
 }
 
-/// Who was compared.
+/// A line for each side that says what it is: its label, commit, build and size.
 fn sides<'a>(report: &'a Report) -> impl Iterator<Item = Item> + 'a {
     let comparison = &report.comparison;
     comparison.runs().iter().enumerate().map(move |(side, run)| {
@@ -150,7 +150,7 @@ fn unattributed(report: &Report) -> Option<Block> {
     })
 }
 
-/// `notes` stand elsewhere in the report.
+/// The outcome of the gates. Reasons that are among `notes` are left out, since the report already shows them.
 pub fn gates(gates: &GateOutcome, notes: &[Note]) -> Vec<Block> {
     if gates.rules == 0 {
         return Vec::new();
@@ -171,7 +171,6 @@ pub fn gates(gates: &GateOutcome, notes: &[Note]) -> Vec<Block> {
         ))
     });
     let undecided = gates.undecided.iter().map(|open| {
-        // The reasons that stand among the warnings need not be said twice.
         let unsaid =
             open.reasons.iter().filter(|&reason| notes.iter().all(|note| note.text != *reason));
         unsaid.fold(text!(Text::code(&open.rule), " cannot be decided."), |all, reason| {
@@ -183,7 +182,7 @@ pub fn gates(gates: &GateOutcome, notes: &[Note]) -> Vec<Block> {
     vec![Block::Paragraph(Text::strong(outcome)), Block::List(items.collect())]
 }
 
-/// The bars of one chart share a scale, so each unit gets its own.
+/// Charts of the largest changes. The bars of a chart share a scale, so there is one chart for each unit.
 fn movers(report: &Report) -> impl Iterator<Item = Block> {
     let mut changes: Vec<_> = report
         .shown(&report.verdict.findings.main)

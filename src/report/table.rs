@@ -17,18 +17,18 @@ pub struct Tables<'a> {
 #[derive(Clone, Debug)]
 pub struct Section {
     pub title: Text,
-    /// What the fold holds.
+    /// The line that says what the closed fold holds.
     pub summary: Text,
     pub blocks: Vec<Block>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// Changed rows by weight. Unchanged rows are only counted.
+    /// Changed rows, the largest change first. Unchanged rows are only counted.
     ChangesOnly,
-    /// Changed rows by weight, then unchanged rows by size.
+    /// Changed rows, the largest change first, and then unchanged rows by size.
     ChangesFirst,
-    /// As given for one run; for two, changed rows first.
+    /// As given for one run. For two, changed rows come first, the largest change first.
     Listed,
     /// As given, each with a bar.
     Histogram,
@@ -144,7 +144,7 @@ impl<'a> CounterTable<'a> {
         Self { share_of: Some(Box::new(totals)), ..self }
     }
 
-    /// The same, where a row may be larger than the total.
+    /// Like `share_of`, for rows that may rightly be larger than the total.
     #[must_use]
     pub fn multiple_of(self, totals: impl Fn(&Row) -> Totals + 'a) -> Self {
         Self { may_exceed: true, ..self.share_of(totals) }
@@ -193,7 +193,7 @@ impl<'a> CounterTable<'a> {
         chart.into_iter().chain([Block::Table(table)]).collect()
     }
 
-    /// Sorts, then cuts. Returns an empty table that counts what was left out.
+    /// Sorts `rows` and cuts them to the limit. Returns an empty table that counts what was left out.
     fn choose(&self, rows: &mut Vec<&Row>) -> Table {
         let is_pair = self.tables.comparison.is_pair();
         let mut table = Table::default();
@@ -295,7 +295,7 @@ impl<'a> CounterTable<'a> {
     fn note(&self, row: &Row) -> Option<Text> {
         let totals = self.share_of.as_ref().filter(|_| !self.may_exceed);
         let shares = totals.map_or([None; 2], |totals| Tables::shares(row.reliable(), totals(row)));
-        // The part or the whole was miscounted.
+        // A share over 100% means that the part or the whole was miscounted.
         let is_over = shares.iter().any(|&share| share > Some(1.0));
         let over = is_over.then(|| text!("unreliable: a share over 100%"));
         row.note().cloned().into_iter().chain(over).reduce(|note, over| text!(note, "; ", over))

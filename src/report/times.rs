@@ -9,14 +9,14 @@ use crate::judge::{Time, TimeVerdict, Verdict};
 use crate::model::{BASE, Effect, HEAD, Text, text};
 
 const MOST_NAMED: usize = 6;
-/// A geometric mean closer to 1 than this is the same.
+/// A geometric mean within this of 1 is called unchanged.
 const SAME_MEAN: f64 = 0.005;
 
 fn effect_of(time: &Time) -> Option<Effect> {
     time.is_significant.then(|| if time.ratio() > 1.0 { Effect::Worse } else { Effect::Better })
 }
 
-/// The significant ones first, and among each the largest change.
+/// Sorts timings: the significant ones first, and then by the size of the change, largest first.
 pub fn by_change<'a>(times: impl Iterator<Item = &'a Time>) -> Vec<&'a Time> {
     let mut times: Vec<&Time> = times.collect();
     let size = |time: &Time| time.ratio().ln().abs();
@@ -58,7 +58,7 @@ pub fn headline(timings: &TimeVerdict) -> Text {
     text!(Text::strong(result), " There are no counts to say why.")
 }
 
-/// How times and counts go together.
+/// The summary's part on time, which says where the timings agree with the counts and where they do not.
 pub fn summary(report: &Report) -> Vec<Block> {
     let [base, head] = [BASE, HEAD].map(|side| report.comparison.run(side).timings.as_ref());
     let Some(timings) = &report.verdict.timings else {
@@ -89,11 +89,11 @@ pub fn summary(report: &Report) -> Vec<Block> {
         });
     }
     let items =
-        accounts(&report.verdict, timings).into_iter().map(|text| Item { mark: Mark::Plain, text });
+        remarks(&report.verdict, timings).into_iter().map(|text| Item { mark: Mark::Plain, text });
     vec![Block::Paragraph(lead), Block::List(items.collect())]
 }
 
-fn accounts(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
+fn remarks(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
     let (mut together, mut apart, mut counts_only) = (Vec::new(), Vec::new(), Vec::new());
     for benchmark in verdict.moved() {
         let Some(largest) = by_change(timings.of(&benchmark.name)).first().copied() else {
@@ -112,7 +112,7 @@ fn accounts(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
         ("Counts moved and time did not in ", counts_only),
     ];
     let of_benchmarks = of_benchmarks.into_iter().filter(|(_, names)| !names.is_empty());
-    let mut accounts: Vec<Text> = of_benchmarks
+    let mut remarks: Vec<Text> = of_benchmarks
         .map(|(lead, names)| text!(lead, Text::names(&names, MOST_NAMED), "."))
         .collect();
 
@@ -141,13 +141,13 @@ fn accounts(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
             .map(|time| text!(Text::code(&time.name), " ", pace_text(time.ratio())));
         let more =
             (times.len() > MOST_NAMED).then(|| text!(format!("{} more", times.len() - MOST_NAMED)));
-        accounts
+        remarks
             .extend((!times.is_empty()).then(|| text!(lead, Text::list(named.chain(more)), ".")));
     }
     for (side, names) in
         ["base", "head"].into_iter().zip(&timings.one_sided).filter(|(_, names)| !names.is_empty())
     {
-        accounts.push(text!(
+        remarks.push(text!(
             "Only the ",
             side,
             " has a timing for ",
@@ -155,7 +155,7 @@ fn accounts(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
             "."
         ));
     }
-    accounts
+    remarks
 }
 
 /// The `most` timings that changed most, and any others that are significant.

@@ -1,4 +1,4 @@
-//! A proper place for counters that no catalogue lists, from the form of their keys alone.
+//! Sections and tables for counters that no catalogue lists, arranged by the form of their keys alone.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,9 +9,9 @@ use crate::document::{Block, Figure, counted};
 use crate::model::{Count, Shape, Text, text};
 
 const MOST_ROWS: usize = 200;
-/// Groups past this many share one table, as do sections.
+/// At most this many groups get a table or a section each. The rest share one.
 const MOST_GROUPS: usize = 40;
-/// A numbered table with more rows than this is drawn in powers of two.
+/// A table of numbered phrases with more rows than this is summed into power-of-two buckets.
 const MOST_NUMBERS: usize = 40;
 
 /// `lazy_import_reified` becomes `Lazy import reified`.
@@ -22,13 +22,14 @@ pub fn label_from_field(field: &str) -> Text {
 
 /// Rows that make one table.
 struct Group<'a> {
-    /// Our words, or the keys' common part.
+    /// A label made from the keys, or the part that the keys have in common.
     title: Text,
     rows: Vec<&'a Row>,
 }
 
 impl Tables<'_> {
-    /// One section for each first segment of the keys. `phrases` is the segment whose index is free text.
+    /// One section for each first segment of the keys. Keys whose first segment is `phrases` have free
+    /// text as their index, and get a section at the end.
     pub fn unknown_sections(
         self,
         rows: Vec<&Row>,
@@ -211,7 +212,7 @@ pub fn bucket_range(bound: u128) -> String {
 }
 
 impl Group<'_> {
-    /// The largest change, then the largest count.
+    /// Orders groups by their largest change, and then by that row's counts.
     fn weight(&self) -> Option<(Count, [Option<Count>; 2])> {
         self.rows.iter().map(|row| (row.weight(), row.reliable())).max()
     }
@@ -224,7 +225,7 @@ fn largest_groups(mut groups: Vec<Group<'_>>) -> (Vec<Group<'_>>, Vec<&Row>) {
     (groups, rest.into_iter().flat_map(|group| group.rows).collect())
 }
 
-/// Moves the row of each group of one to `loose`.
+/// Keeps the groups that have several rows, and moves the rows of the others to `loose`.
 fn keep_plural<'a>(
     groups: impl Iterator<Item = Group<'a>>,
     loose: &mut Vec<&'a Row>,
@@ -241,7 +242,7 @@ fn indexes_label(row: &Row) -> Text {
     }
 }
 
-/// The words before and after a phrase's last number.
+/// Splits a phrase at its last number: the text before, the number, and the text after.
 fn split_at_number(phrase: &str) -> Option<(&str, u64, &str)> {
     let end = phrase.rfind(|c: char| c.is_ascii_digit())? + 1;
     let before = phrase[..end].trim_end_matches(|c: char| c.is_ascii_digit());

@@ -38,11 +38,14 @@ impl View {
     }
 }
 
-/// Whether one of `names` stands alone, or as an index in a key.
+/// Whether the blocks show one of `names`, either by itself or as an index in a key.
 fn shows_any(blocks: &[Block], names: &Set<String>) -> bool {
     let in_text = |text: &Text| {
-        let is_it = |span: &Span| matches!(span, Span::Code(code) if code.split(['[', ']']).any(|part| names.contains(part)));
-        text.0.iter().any(is_it)
+        let has_name = |span: &Span| match span {
+            Span::Code(code) => code.split(['[', ']']).any(|part| names.contains(part)),
+            _ => false,
+        };
+        text.0.iter().any(has_name)
     };
     blocks.iter().any(|block| match block {
         Block::Paragraph(text) => in_text(text),
