@@ -6,57 +6,21 @@ Needs Python 3.11, GNU time, gzip, zstd, tar, unzip and md5sum. Prints markdown 
 
 import argparse
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import gimp_logs
 import inputs
+import nights
 import stm_logs
+import stock_route
+from measure import Command, beside, medians, megabytes, milliseconds, row, seconds, table
 
 ROOT = Path(__file__).resolve().parent.parent
 GOLDEN = ROOT / "golden"
-SECONDS_A_CASE = 3
-LEAST_ROUNDS, MOST_ROUNDS = 3, 60
-
-Command = Sequence[str | Path]
-
-
-def seconds(command: Command) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
-
-
-def medians(*commands: Command) -> list[float]:
-    """Takes turns, so that a change in the machine's load touches every command alike."""
-    one_round = sum(map(seconds, commands))
-    rounds = max(LEAST_ROUNDS, min(MOST_ROUNDS, int(SECONDS_A_CASE / one_round)))
-    times = [[seconds(command) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times)]
-
-
-def megabytes(command: Command) -> float:
-    timed: Command = ["time", "--format=%M", *command]
-    result = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    return int(result.stderr.split()[-1]) / 1000
-
-
-def table(*columns: str) -> None:
-    print("\n| " + " | ".join(columns) + " |\n|:--" + "|--:" * (len(columns) - 1) + "|")
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def milliseconds(duration: float) -> str:
-    return f"{duration * 1000:,.{1 if duration < 0.1 else 0}f} ms"
 
 
 @dataclass
@@ -74,18 +38,13 @@ class Bench:
                 inputs.write_dumps(folder, source, files, benchmarks)
         return folders
 
-    def beside(self, name: str, ours: Command, theirs: Command) -> None:
-        own, other = medians(ours, theirs)
-        memory = f"{megabytes(ours):.0f} MB", f"{megabytes(theirs):.0f} MB"
-        row(name, milliseconds(own), milliseconds(other), f"{other / own:.3g}×", *memory)
-
     def peer(self) -> None:
         table("Input", "Ours", "summarize_stats.py", "Speed-up", "Our memory", "Its memory")
         cases = [(f"{files:,} dumps a side", self.dumps(files)) for files in (30, 2000, 20_000)]
         for pair in self.options.json or []:
             cases.append((f"JSON, {pair[0].stat().st_size // 1000} kB a side", pair))
         for name, pair in cases:
-            self.beside(name, self.ours(*pair), [self.options.python, self.options.peer, *pair])
+            beside(name, self.ours(*pair), [self.options.python, self.options.peer, *pair])
 
     def outputs(self) -> None:
         unknown = [self.work / f"unknown-{side}.txt" for side in ("base", "head")]
@@ -119,9 +78,9 @@ class Bench:
         for ending, program in (("gz", "gzip"), ("zst", "zstd")):
             archive = self.work / f"dumps.tar.{ending}"
             subprocess.run(["tar", "-caf", archive, "-C", self.work, folder.name], check=True)
-            self.beside(f".tar.{ending}", self.ours(archive), [program, "-dc", archive])
+            beside(f".tar.{ending}", self.ours(archive), [program, "-dc", archive])
         zipped = shutil.make_archive(str(self.work / "dumps"), "zip", folder)
-        self.beside(".zip", self.ours(zipped), ["unzip", "-p", zipped])
+        beside(".zip", self.ours(zipped), ["unzip", "-p", zipped])
 
     def others(self) -> None:
         table("Command", "Time", "Memory")
@@ -145,16 +104,25 @@ class Bench:
         for size in (20, 200):
             log = self.work / "stm.log"
             stm_logs.write_log(log, size)
-            self.beside(f"STM, {size} MB, beside `md5sum`", self.ours(log), ["md5sum", log])
+            beside(f"STM, {size} MB, beside `md5sum`", self.ours(log), ["md5sum", log])
         for times in (1, 10) if self.options.gimp_tools else ():
             log = self.work / "gimp.log"
             gimp_logs.write_log(log, times)
             pipeline = ["sh", "-c", gimp_logs.pipeline(self.options.gimp_tools, log)]
-            self.beside(f"GIMP, {times} × a sample, beside its scripts", self.ours(log), pipeline)
+            beside(f"GIMP, {times} × a sample, beside its scripts", self.ours(log), pipeline)
+
+    def nights(self) -> None:
+        if self.options.nights:
+            nights.compare(self.options.binary, self.options.python, self.options.nights, self.options.packages)
+
+    def pyperformance(self) -> None:
+        if self.options.builds:
+            peer = [self.options.python, self.options.peer]
+            stock_route.compare(self.options.binary, peer, self.options.builds, self.options.packages, self.work)
 
 
 def main() -> None:
-    parts = ["peer", "outputs", "containers", "others", "logs"]
+    parts = ["peer", "outputs", "containers", "others", "logs", "nights", "pyperformance"]
     samples = [GOLDEN / "dumps/3.13.5", GOLDEN / "dumps/3.13.5-no-float-multiply"]
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -164,8 +132,13 @@ def main() -> None:
     add("--dumps", type=Path, nargs=2, default=samples, help="real 3.13 dumps to vary")
     add("--json", type=Path, nargs=2, action="append", help="a pair of JSON files (repeatable)")
     add("--gimp-tools", type=Path, help="the tools folder of GIMP's source")
+    add("--nights", type=Path, help="a folder of bench_runner's result folders, 12 or more")
+    add("--builds", type=Path, nargs=2, help="two Python 3.13 interpreters with --enable-pystats")
+    add("--packages", type=Path, help="a folder with pyperformance and pyperf, for the last two")
     add("--only", choices=parts, action="append")
     options = parser.parse_args()
+    if (options.nights or options.builds) and not options.packages:
+        parser.error("--nights and --builds need --packages")
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(options, Path(work))
         for part in options.only or parts:

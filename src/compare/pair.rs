@@ -51,7 +51,7 @@ impl<'a> Pair<'a> {
     }
 
     /// Each side's keys as its run has them, to be renamed and passed to [`Pair::new`].
-    pub fn own_keys(runs: &[&Run]) -> [Vec<Key>; 2] {
+    pub fn original_keys(runs: &[&Run]) -> [Vec<Key>; 2] {
         sides(runs).map(|run| run.keys().iter().cloned().collect())
     }
 

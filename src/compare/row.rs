@@ -100,7 +100,7 @@ impl Row {
     }
 
     /// The size of the change. A side with no reliable count is taken as zero.
-    pub fn weight(&self) -> Count {
+    pub fn change_size(&self) -> Count {
         let [base, head] = self.reliable().map(Option::unwrap_or_default);
         base.abs_diff(head)
     }

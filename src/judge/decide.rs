@@ -5,7 +5,7 @@ use super::drift::Declared;
 use super::evidence::{Doubt, Nature};
 use super::findings::{self, Findings};
 use super::habits::Habits;
-use super::rules::{Rules, Subject};
+use super::rules::{FormatRules, Subject};
 use super::timings::{Counted, TimeVerdict};
 use super::verdict::Verdict;
 use super::workload::{Circumstances, Workload};
@@ -22,7 +22,10 @@ pub struct Premises<'a> {
 }
 
 /// Gathers the evidence on each benchmark that both sides have, and judges the timings.
-pub fn hear(rules: &dyn Rules, premises: Premises) -> (Vec<Case>, Option<TimeVerdict>) {
+pub fn gather_cases(
+    rules: &dyn FormatRules,
+    premises: Premises,
+) -> (Vec<Case>, Option<TimeVerdict>) {
     let pair = rules.pair();
     let examine = rules.examiner(subject_of(pair));
     let mut cases: Vec<Case> = (shared(pair).iter())
@@ -47,10 +50,10 @@ pub fn hear(rules: &dyn Rules, premises: Premises) -> (Vec<Case>, Option<TimeVer
     (cases, timings)
 }
 
-pub fn decide(rules: &dyn Rules, premises: Premises) -> Verdict {
+pub fn decide(rules: &dyn FormatRules, premises: Premises) -> Verdict {
     let pair = rules.pair();
     let (subject, members) = (subject_of(pair), shared(pair));
-    let (cases, timings) = hear(rules, premises);
+    let (cases, timings) = gather_cases(rules, premises);
     let mut benchmarks = benchmarks::judge(&cases, premises.habits.unwrap_or(&Habits::default()));
 
     let scaled = |(&member, verdict)| (scaled(member, verdict, subject), verdict);
@@ -95,14 +98,11 @@ pub fn slice<'a>(
     is_wanted: impl Fn(&Workload) -> bool,
 ) -> Slice<'a> {
     let subject = subject_of(pair);
-    let two_sided = verdict.benchmarks.iter().filter(|benchmark| {
-        !matches!(benchmark.workload, Workload::BaseOnly | Workload::HeadOnly | Workload::Failed)
+    let wanted = shared(pair).into_iter().filter_map(|member| {
+        let benchmark = verdict.benchmark(member.name)?;
+        is_wanted(&benchmark.workload).then(|| scaled(member, benchmark, subject))
     });
-    let wanted = shared(pair)
-        .into_iter()
-        .zip(two_sided)
-        .filter(|(_, benchmark)| is_wanted(&benchmark.workload));
-    wanted.map(|(member, benchmark)| scaled(member, benchmark, subject)).collect()
+    wanted.collect()
 }
 
 /// Adds a doubt to each benchmark that failed to run, and an entry for any that `benchmarks` lacks.
@@ -167,7 +167,7 @@ fn circumstances(pair: &Pair, member: &Member, premises: Premises) -> Circumstan
 }
 
 fn judge_timings(
-    rules: &dyn Rules,
+    rules: &dyn FormatRules,
     cases: &[Case],
     habits: Option<&Habits>,
 ) -> Option<TimeVerdict> {

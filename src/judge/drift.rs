@@ -33,6 +33,12 @@ pub struct Declared {
 }
 
 impl Drift {
+    /// Why no gate can pass, and what to do about it.
+    pub fn doubt(&self) -> Text {
+        let advice = ". Rerun both sides on the same work, or pass `--assume-same-workload`.";
+        text!("Signs of a different workload: ", self.evidence.clone(), Text::marked(advice))
+    }
+
     /// Whether `change` goes against the drift, which then cannot explain it: lost work can only lower a
     /// counter, and added work only raise it.
     pub fn opposes(&self, change: f64) -> bool {

@@ -90,7 +90,7 @@ impl Nature {
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub gauge: &'static Gauge,
-    pub sides: [Series; 2],
+    pub sides: [SideValues; 2],
     /// `None` if the gauge is shown but not judged.
     pub floor: Option<Floor>,
     /// A lower floor for a jumpy gauge, used once the gauge has cleared `floor` in several benchmarks.
@@ -99,7 +99,7 @@ pub struct Reading {
 
 /// One side's values, per process.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Series {
+pub struct SideValues {
     /// The value in the first run.
     pub value: f64,
     /// The range over all runs, if there were several.
@@ -118,7 +118,7 @@ impl Reading {
     }
 }
 
-impl Series {
+impl SideValues {
     pub fn spread(self) -> Spread {
         self.repeats.unwrap_or(Spread::of([self.value]))
     }

@@ -1,7 +1,7 @@
 //! One statement about one group of counters.
 
 use super::draft::{Draft, MOST_KEYS};
-use super::rules::{Rate, Rules};
+use super::rules::{FormatRules, Rate};
 use super::sentence::{Place, sentence};
 use super::signal::{Role, Signal};
 use crate::compare::{Comparison, RowId};
@@ -41,7 +41,12 @@ pub struct Change {
 
 impl Finding {
     /// `draft` must be made from the signals of `comparison`, since it refers to rows by id.
-    pub fn new(rules: &dyn Rules, draft: &Draft, comparison: &Comparison, place: Place) -> Self {
+    pub fn new(
+        rules: &dyn FormatRules,
+        draft: &Draft,
+        comparison: &Comparison,
+        place: Place,
+    ) -> Self {
         let signals: Vec<&Signal> = draft.leads.iter().chain(&draft.cause).collect();
         let key = |id| comparison.row(id).key.clone();
         let change = |signal: &&Signal| Change {
@@ -80,7 +85,7 @@ fn named_rows(comparison: &Comparison, signals: &[&Signal]) -> Vec<RowId> {
         let mut candidates = signal.measure.rows[HEAD].clone();
         candidates.retain(|row| !rows.contains(row));
         candidates.sort_by_key(|&id| {
-            (std::cmp::Reverse(comparison.row(id).weight()), &comparison.row(id).key)
+            (std::cmp::Reverse(comparison.row(id).change_size()), &comparison.row(id).key)
         });
         let later = signals.len() - at - 1;
         rows.extend(candidates.into_iter().take(MOST_KEYS.saturating_sub(later + rows.len())));

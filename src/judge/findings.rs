@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::benchmarks::{BenchmarkVerdict, OUTWEIGHS};
 use super::draft::{Draft, attribute, groups};
 use super::finding::Finding;
-use super::rules::{Extent, Rules, Subject};
+use super::rules::{Extent, FormatRules, Subject};
 use super::sentence::Place;
 use super::signal::{Role, Signal};
 use super::workload::Workload;
@@ -51,7 +51,7 @@ struct Occurrence<'a> {
 
 /// `judged` has each shared benchmark, scaled as it was judged.
 pub fn find(
-    rules: &dyn Rules,
+    rules: &dyn FormatRules,
     subject: Subject,
     judged: &[(Member, &BenchmarkVerdict)],
 ) -> Findings {
@@ -141,7 +141,7 @@ fn is_price_of_a_gain(draft: &Draft, verdict: &BenchmarkVerdict) -> bool {
 }
 
 struct Search<'a> {
-    rules: &'a dyn Rules,
+    rules: &'a dyn FormatRules,
     findings: Findings,
 }
 

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::decide::slice;
 use super::rule::{Condition, Limit, Rule};
-use super::rules::{Meanings, Rules};
+use super::rules::{FormatRules, Meanings};
 use super::sentence::change_phrase;
 use super::verdict::Verdict;
 use super::workload::Workload;
-use crate::compare::{Basis, Comparison, Measure, Row};
+use crate::compare::{Basis, Comparison, Row, RowSum};
 use crate::document::{Figure, pace_text};
 use crate::model::{BASE, Effect, Key, Text, text};
 
@@ -48,7 +48,7 @@ struct Check {
 /// `shown` holds every shared benchmark. Fails if a rule has nothing to judge.
 pub fn check_rules(
     list: &[Rule],
-    rules: &dyn Rules,
+    rules: &dyn FormatRules,
     shown: &Comparison,
     verdict: &Verdict,
 ) -> Result<GateOutcome, String> {
@@ -116,7 +116,7 @@ fn slower(verdict: &Verdict) -> Check {
 
 fn counters(
     limit: &Limit,
-    rules: &dyn Rules,
+    rules: &dyn FormatRules,
     shown: &Comparison,
     verdict: &Verdict,
 ) -> Result<Check, String> {
@@ -158,7 +158,7 @@ fn counters(
     if let Some(drift) = drift {
         let could_hide = !drift.opposes(-limit.sign);
         if check.breaches.is_empty() && !could_hide {
-            check.doubts.remove(0);
+            check.doubts.retain(|doubt| *doubt != drift.doubt());
         }
         check.breaches.retain(|_| drift.opposes(limit.sign));
     }
@@ -166,13 +166,17 @@ fn counters(
 }
 
 /// The rows that a limit names, the largest change first.
-fn matching_rows<'a>(limit: &Limit, rules: &dyn Rules, comparison: &'a Comparison) -> Vec<&'a Row> {
+fn matching_rows<'a>(
+    limit: &Limit,
+    rules: &dyn FormatRules,
+    comparison: &'a Comparison,
+) -> Vec<&'a Row> {
     let mut rows: Vec<&Row> =
         comparison.rows().filter(|row| limit.keys.matches(row.key.as_str())).collect();
     if rows.is_empty() {
         rows.extend(rules.spell(&limit.keys.text).and_then(|key| comparison.get(key.as_str())));
     }
-    rows.sort_unstable_by_key(|row| (Reverse(row.weight()), &row.key));
+    rows.sort_unstable_by_key(|row| (Reverse(row.change_size()), &row.key));
     rows
 }
 
@@ -197,7 +201,7 @@ fn check_row(
         if !meaning.floor.is_cleared(values) {
             return;
         }
-        if !Measure::of([row]).clears_spread(comparison) {
+        if !RowSum::of([row]).clears_spread(comparison) {
             let is_disputed = check.doubts.is_empty() && meaning.floor.is_far_exceeded(values);
             return check.doubts.extend(is_disputed.then(|| {
                 text!("On ", key, ", the repeats disagree by as much as the sides do. Check which runs were given as repeats.")

@@ -1,6 +1,6 @@
 //! Adds up chosen counters in each run of a benchmark, without the cost of joining the sides into rows.
 
-use super::evidence::Series;
+use super::evidence::SideValues;
 use super::rules::Subject;
 use crate::compare::{Member, Pair, Spread};
 use crate::model::{BASE, Counts, HEAD, Key, Sample, as_float, is_wrapped};
@@ -36,7 +36,7 @@ impl<const N: usize> Meter<N> {
     }
 
     /// Each sum on both sides. A sum is NaN if one of its counters has wrapped below zero.
-    pub fn read(&self, member: &Member) -> [[Series; 2]; N] {
+    pub fn read(&self, member: &Member) -> [[SideValues; 2]; N] {
         let processes = self.processes(member);
         let sides = [BASE, HEAD].map(|side| {
             let benchmark = member.sides[side];
@@ -50,7 +50,7 @@ impl<const N: usize> Meter<N> {
             let extremes = extremes.map(|extremes| {
                 [&extremes.lowest, &extremes.highest].map(|counts| self.sums(side, counts))
             });
-            std::array::from_fn::<_, N, _>(|sum| Series {
+            std::array::from_fn::<_, N, _>(|sum| SideValues {
                 value: runs[0][sum],
                 repeats: (runs.len() > 1).then(|| Spread::of(runs.iter().map(|run| run[sum]))),
                 process_range: extremes.map(|[lowest, highest]| highest[sum] - lowest[sum]),

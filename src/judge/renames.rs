@@ -17,7 +17,7 @@ pub fn possible_renames(comparison: &Comparison, renameable: &[RowId]) -> Vec<[R
         };
         let mut rows: Vec<&Row> =
             renameable.iter().map(|&id| comparison.row(id)).filter(only_here).collect();
-        rows.sort_unstable_by_key(|row| (std::cmp::Reverse(row.weight()), &row.key));
+        rows.sort_unstable_by_key(|row| (std::cmp::Reverse(row.change_size()), &row.key));
         rows.truncate(MOST_CANDIDATES);
         rows
     });
@@ -34,7 +34,7 @@ pub fn possible_renames(comparison: &Comparison, renameable: &[RowId]) -> Vec<[R
 
 fn likeness(old: &Row, new: &Row) -> Option<f32> {
     if old.key.root() != new.key.root()
-        || relative_change([old.weight() as f64, new.weight() as f64]) > MOST_SIZE_CHANGE
+        || relative_change([old.change_size() as f64, new.change_size() as f64]) > MOST_SIZE_CHANGE
     {
         return None;
     }

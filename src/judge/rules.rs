@@ -7,7 +7,7 @@ use crate::compare::{Alignment, Comparison, Glob, Member, RowId};
 use crate::document::Unit;
 use crate::model::Key;
 
-pub trait Rules: Alignment {
+pub trait FormatRules: Alignment {
     /// Returns a function that gathers the evidence on one benchmark.
     fn examiner(&self, subject: Subject) -> Examiner<'_>;
     /// The changes in a slice that clear the noise.

@@ -1,7 +1,7 @@
 //! A change that may become part of a finding.
 
 use super::floor::{Direction, Floor, relative_change};
-use crate::compare::{Comparison, Measure, Row};
+use crate::compare::{Comparison, Row, RowSum};
 use crate::document::Unit;
 use crate::model::{Effect, Text};
 
@@ -29,7 +29,7 @@ pub struct Signal {
     pub group: String,
     /// What moved, as the subject of a sentence.
     pub subject: Text,
-    pub measure: Measure,
+    pub measure: RowSum,
     pub values: [f64; 2],
     pub floor: Floor,
     pub unit: Unit,
@@ -48,7 +48,7 @@ pub struct Signal {
 
 impl Signal {
     /// A neutral, unnamed signal, if the measure clears the floor.
-    pub fn new(comparison: &Comparison, measure: Measure, floor: Floor) -> Option<Self> {
+    pub fn new(comparison: &Comparison, measure: RowSum, floor: Floor) -> Option<Self> {
         let values = measure.comparable(comparison).filter(|&values| floor.is_cleared(values))?;
         Some(Self {
             group: String::new(),
@@ -67,7 +67,7 @@ impl Signal {
     }
 
     pub fn of_row(comparison: &Comparison, row: &Row, floor: Floor) -> Option<Self> {
-        floor.is_cleared_by(row).then(|| Self::new(comparison, Measure::of([row]), floor))?
+        floor.is_cleared_by(row).then(|| Self::new(comparison, RowSum::of([row]), floor))?
     }
 
     #[must_use]

@@ -87,7 +87,7 @@ impl Verdict {
     }
 
     /// Whether so little could be judged that the comparison as a whole cannot be trusted.
-    pub fn is_of_other_work(&self) -> bool {
+    pub fn is_mostly_unjudged(&self) -> bool {
         let of_base =
             self.names(|benchmark| !matches!(benchmark.workload, Workload::HeadOnly)).len();
         let is_other = |benchmark: &BenchmarkVerdict| {
@@ -103,7 +103,7 @@ impl Verdict {
 
     /// A note for each doubt, and for the other benchmarks that were left out, scaled or not judged.
     pub fn notes(&self) -> Vec<Note> {
-        let kind = if self.is_of_other_work() { NoteKind::Workload } else { NoteKind::Unjudged };
+        let kind = if self.is_mostly_unjudged() { NoteKind::Workload } else { NoteKind::Unjudged };
         let mut notes: Vec<Note> =
             self.doubts.iter().map(|doubt| Note::new(kind, doubt.text.clone())).collect();
         let remarks = [
@@ -136,11 +136,7 @@ impl Verdict {
 
     fn gather_doubts(&self) -> Vec<Doubt> {
         let differs = match self.drift() {
-            Some(drift) => Some(text!(
-                "Signs of a different workload: ",
-                drift.evidence.clone(),
-                Text::marked(". Rerun both sides on the same work, or pass `--assume-same-workload`.")
-            )),
+            Some(drift) => Some(drift.doubt()),
             None => self.sentence_naming(
                 |workload| matches!(workload, Workload::Differs(_)),
                 "It cannot be told whether the code or the input changed in {}. Rerun both sides on the same work, or pass `--assume-same-workload`.",

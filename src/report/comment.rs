@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::facts::Report;
 use super::table::{Order, key_label};
 use super::{summary, times};
-use crate::compare::{Measure, Row};
+use crate::compare::{Row, RowSum};
 use crate::document::{Block, counted};
 use crate::model::text;
 
@@ -25,14 +25,14 @@ pub(super) fn comment(report: &Report) -> Vec<Block> {
     {
         let meaning = meanings(&row.key);
         let is_notable =
-            || meaning.floor.is_cleared_by(row) && Measure::of([row]).clears_spread(comparison);
+            || meaning.floor.is_cleared_by(row) && RowSum::of([row]).clears_spread(comparison);
         if !meaning.is_detail && (!comparison.is_pair() || is_notable()) {
             sections.entry(report.study.section_of(&row.key)).or_default().push(row);
         }
     }
     let mut sections: Vec<_> = sections.into_iter().collect();
     sections.sort_by_cached_key(|(_, rows)| {
-        std::cmp::Reverse(rows.iter().map(|row| (row.weight(), row.reliable())).max())
+        std::cmp::Reverse(rows.iter().map(|row| (row.change_size(), row.reliable())).max())
     });
 
     let rows_in_a_fold = (ROWS_IN_ALL / sections.len().max(1)).max(LEAST_ROWS_IN_A_FOLD);

@@ -28,7 +28,9 @@ pub fn drill_down(report: &Report, term: &str) -> Option<Vec<Block>> {
     for row in rows() {
         let benchmarks = comparison.by_benchmark(row.id);
         let (total, unit) = (Tables::sum(&benchmarks), meaning(&row.key).unit);
-        let table = tables.of("Benchmark", Order::ChangesFirst).unit(|_| unit).share_of(|_| total);
+        let table = tables.of("Benchmark", Order::ChangesFirst).unit(|_| unit);
+        // Maxima add up to nothing that one of them could be a share of.
+        let table = if row.key.is_maximum { table } else { table.share_of(|_| total) };
         if !benchmarks.is_empty() {
             blocks.push(Block::Heading(2, text!(key_label(row), " by benchmark")));
             blocks.extend(table.build(&benchmarks, key_label));

@@ -125,7 +125,7 @@ fn of_findings(verdict: &Verdict) -> String {
 
 fn of_sums(report: &Report) -> String {
     match [BASE, HEAD].map(|side| extent(report, side)) {
-        _ if report.verdict.is_of_other_work() => {
+        _ if report.verdict.is_mostly_unjudged() => {
             "The sides appear not to have run the same work.".to_owned()
         }
         [base, head] if base == head && !base.is_empty() => format!("Compared {base} a side."),

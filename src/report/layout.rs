@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use super::table::{Section, Tables};
 use crate::compare::{Comparison, RowId};
 use crate::document::{Block, Figure};
-use crate::judge::{Finding, Gauge, Rules, Verdict};
+use crate::judge::{Finding, FormatRules, Gauge, Verdict};
 use crate::model::{Key, Note, Set, Text};
 
 /// Aligned runs that can be judged and shown.
-pub trait Study: Rules + Layout {}
+pub trait Study: FormatRules + Layout {}
 
-impl<T: Rules + Layout> Study for T {}
+impl<T: FormatRules + Layout> Study for T {}
 
 pub trait Layout {
     fn words(&self) -> Words;

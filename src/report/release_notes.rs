@@ -53,7 +53,7 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
 
 /// The heaviest findings that can be told plainly. Regressions come last, and the worst is always told.
 fn stories(report: &Report) -> Vec<Item> {
-    let findings = report.verdict.findings.all().filter(|_| !report.verdict.is_of_other_work());
+    let findings = report.verdict.findings.all().filter(|_| !report.verdict.is_mostly_unjudged());
     let judged =
         findings.filter(|finding| matches!(finding.effect, Effect::Better | Effect::Worse));
     let mut told: Vec<(&Finding, Story)> =
@@ -181,7 +181,7 @@ fn setting(report: &Report) -> String {
 
 /// The totals in a sentence, where there is no finding to tell.
 fn totals_sentence(report: &Report, totals: &[Total]) -> Text {
-    if report.verdict.is_of_other_work() {
+    if report.verdict.is_mostly_unjudged() {
         return "The two versions did not run the same work, so the differences in this table may come from the benchmarks and not from the release.".into();
     }
     let setting = setting(report);

@@ -208,7 +208,7 @@ impl<'a> CounterTable<'a> {
         }
         match self.order {
             Order::Histogram => {}
-            Order::Listed => rows.sort_by_key(|row| Reverse((row.is_changed(), row.weight()))),
+            Order::Listed => rows.sort_by_key(|row| Reverse((row.is_changed(), row.change_size()))),
             Order::ChangesOnly | Order::ChangesFirst => {
                 // Reliable counts fit in 64 bits.
                 let rank = |row: &Row| {

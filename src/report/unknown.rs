@@ -214,7 +214,7 @@ pub fn bucket_range(bound: u128) -> String {
 impl Group<'_> {
     /// Orders groups by their largest change, and then by that row's counts.
     fn weight(&self) -> Option<(Count, [Option<Count>; 2])> {
-        self.rows.iter().map(|row| (row.weight(), row.reliable())).max()
+        self.rows.iter().map(|row| (row.change_size(), row.reliable())).max()
     }
 }
 

@@ -55,7 +55,7 @@ impl Bisection {
 /// Searches the commits from 0 to `last`. Also returns the runs of the two commits that the search ends at.
 pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)> {
     let ends = trials.compare([0, last], &[])?;
-    let Some(lead) = Lead::of(&ends.verdict) else {
+    let Some(lead) = Lead::of(&ends.runs, &ends.verdict) else {
         let doubts = ends.verdict.doubts.iter().map(|doubt| format!(" {}", doubt.text));
         bail!(
             "nothing is known to have moved between the ends, so there is no commit to find.{}",

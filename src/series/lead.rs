@@ -22,7 +22,7 @@ enum Figure {
 
 impl Lead {
     /// The heaviest measure of the worst benchmark, or else the heaviest counter of the first finding.
-    pub fn of(verdict: &Verdict) -> Option<Self> {
+    pub fn of(runs: &[Run], verdict: &Verdict) -> Option<Self> {
         let of_benchmarks = verdict.moved().into_iter().find_map(|benchmark| {
             let rank = |measure: &&Measured| {
                 let cost = (measure.values[HEAD] - measure.values[BASE]).abs() * measure.gauge.cost;
@@ -38,9 +38,18 @@ impl Lead {
         });
         of_benchmarks.or_else(|| {
             verdict.findings.all().find_map(|finding| {
-                let change = finding.changes.iter().find(|change| change.key.is_some())?;
-                let figure = Figure::Counter(change.key.clone()?);
-                Some(Self { benchmarks: finding.benchmarks.clone(), figure, values: change.values })
+                let benchmarks = &finding.benchmarks;
+                finding.changes.iter().find_map(|change| {
+                    // Levels are raw totals, so a counter that alignment renamed or corrected is no use.
+                    let key = change.key.clone()?;
+                    let values =
+                        totals(runs, benchmarks, &key).filter(|&raw| raw == change.values)?;
+                    Some(Self {
+                        benchmarks: benchmarks.clone(),
+                        figure: Figure::Counter(key),
+                        values,
+                    })
+                })
             })
         })
     }
@@ -49,17 +58,7 @@ impl Lead {
     pub fn level(&self, runs: &[Run], verdict: &Verdict) -> Result<f64> {
         let values = match &self.figure {
             Figure::Gauge(_) => self.measure(verdict).map(|measure| measure.values),
-            Figure::Counter(key) => {
-                let is_counted = |name: &str| {
-                    self.benchmarks.is_empty()
-                        || self.benchmarks.iter().any(|benchmark| benchmark == name)
-                };
-                let total =
-                    |side: usize| runs[side].clone().narrowed(is_counted).total(key.as_str());
-                let have_all_run =
-                    runs.iter().all(|run| run.failures().all(|(name, _)| !is_counted(name)));
-                have_all_run.then(|| [BASE, HEAD].map(|side| total(side).unwrap_or(0) as f64))
-            }
+            Figure::Counter(key) => totals(runs, &self.benchmarks, key),
         };
         let [base, head] =
             values.with_context(|| format!("there is no count of {}", self.name()))?;
@@ -99,4 +98,13 @@ impl Lead {
     pub fn change(&self) -> Text {
         text!(self.name(), " (", change_text(self.values), ")")
     }
+}
+
+/// A counter's raw total on each side, over `benchmarks` or, with none, over all. `None` if one of them failed.
+fn totals(runs: &[Run], benchmarks: &[String], key: &Key) -> Option<[f64; 2]> {
+    let is_counted =
+        |name: &str| benchmarks.is_empty() || benchmarks.iter().any(|wanted| wanted == name);
+    let total = |side: usize| runs[side].clone().narrowed(is_counted).total(key.as_str());
+    let all_ran = runs.iter().all(|run| run.failures().all(|(name, _)| !is_counted(name)));
+    all_ran.then(|| [BASE, HEAD].map(|side| total(side).unwrap_or(0) as f64))
 }

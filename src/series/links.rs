@@ -38,7 +38,7 @@ pub fn links(library: &Library, runs: &[Run], premises: Premises) -> Result<Vec<
     }
     let link = |([head, base], names): ([usize; 2], Vec<&str>)| {
         let sides = [&runs[base], &runs[head]];
-        let (mut cases, timings) = judge::hear(align(library, &sides)?.as_ref(), premises);
+        let (mut cases, timings) = judge::gather_cases(align(library, &sides)?.as_ref(), premises);
         cases.retain(|case| names.binary_search(&case.name.as_str()).is_ok());
         Ok(Link {
             runs: [base, head],

@@ -139,6 +139,8 @@ impl Review<'_> {
                 text!("The newest run, ", Text::code(&lost.name), ", was left out. Run it again.");
             let open =
                 |rule: &Rule| OpenRule { rule: rule.text.clone(), reasons: vec![why.clone()] };
+            // Any breach is that of an earlier run, which has raised its alarm already.
+            gates.breaches.clear();
             gates.undecided = rules.iter().map(open).collect();
         }
         Ok(gates)

@@ -168,10 +168,9 @@ fn the_gate_fires_only_for_the_newest_run_and_never_passes_without_it() {
         std::fs::remove_file(format!("{night}/x-pystats-{name}.json")).unwrap()
     };
     assert_eq!(status(&[1.0; 4], &|night| remove(night, "chaos")), 2);
-    assert_eq!(
-        status(&[1.0; 4], &|night| BENCHMARKS.into_iter().for_each(|name| remove(night, name))),
-        2
-    );
+    let remove_all = |night: &str| BENCHMARKS.into_iter().for_each(|name| remove(night, name));
+    assert_eq!(status(&[1.0; 4], &remove_all), 2);
+    assert_eq!(status(&[1.0, 1.0, 1.3, 1.3], &remove_all), 2);
     assert_contains(
         history(&[1.0, 1.0, 1.3])["steps"][0]["message"].as_str().unwrap(),
         "Not yet confirmed.",

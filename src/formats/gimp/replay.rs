@@ -170,7 +170,7 @@ impl<V: FnMut(&Stint) -> Result<(), Problem>> Replay<V> {
             self.threads.swap_remove(&id);
             return Ok(());
         };
-        if self.threads.len() > MOST_THREADS {
+        if self.threads.len() >= MOST_THREADS && !self.threads.contains_key(&id) {
             let what = format!("there are over {MOST_THREADS} threads, which is the limit");
             return Err(damaged(line, what));
         }

@@ -62,7 +62,7 @@ impl Noise {
     /// Whether a change holds up once the recordings' lengths are allowed for. A longer recording
     /// may hold more of the same work, or only more idle time, but neither moves both the time and
     /// the time per second.
-    pub fn outlasts_length(&self, key: &Key, times: [f64; 2]) -> bool {
+    pub fn holds_per_second(&self, key: &Key, times: [f64; 2]) -> bool {
         let per_second =
             |values: [f64; 2]| [BASE, HEAD].map(|side| values[side] / self.durations[side]);
         let rates = per_second(times);
@@ -107,7 +107,7 @@ pub fn signals(comparison: &Comparison) -> Vec<Signal> {
     let clears_noise = |row: &Row| {
         let times = row.comparable()?.map(|time| time as f64);
         Signal::of_row(comparison, row, noise.time_floor(&row.key, times))
-            .filter(|_| noise.outlasts_length(&row.key, times))
+            .filter(|_| noise.holds_per_second(&row.key, times))
     };
     let total_moved = comparison.get(keys::RUNNING.time).and_then(clears_noise).is_some();
     let [base, head] = comparison.counts(keys::RUNNING.time).map(|time| time.unwrap_or(0) as f64);

@@ -9,7 +9,7 @@ use super::variables::Kind;
 use super::{align, sections};
 use crate::compare::{Alignment, Comparison, Pair, Row, Slice};
 use crate::document::{Block, Figure, Unit};
-use crate::judge::{Examiner, Extent, Floor, Meaning, Meanings, Rules, Signal, Subject};
+use crate::judge::{Examiner, Extent, Floor, FormatRules, Meaning, Meanings, Signal, Subject};
 use crate::model::{BASE, HEAD, Key, Note, NoteKind, Run, Text, text};
 use crate::report::{Layout, Section, Tables, Total, Words};
 
@@ -21,7 +21,7 @@ pub struct GimpStudy<'a> {
 
 impl<'a> GimpStudy<'a> {
     pub fn new(runs: &[&'a Run]) -> Self {
-        let mut keys = Pair::own_keys(runs);
+        let mut keys = Pair::original_keys(runs);
         let [base, head] = &mut keys;
         let renames = align::match_names(base, head);
         Self { pair: Pair::new(runs, keys), renames }
@@ -57,7 +57,7 @@ impl Alignment for GimpStudy<'_> {
     }
 }
 
-impl Rules for GimpStudy<'_> {
+impl FormatRules for GimpStudy<'_> {
     fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a> {
         let noise = Noise::new(comparison);
         Box::new(move |key| {
@@ -80,7 +80,7 @@ impl Rules for GimpStudy<'_> {
                 "var" => PEAKS.iter().all(|(name, _)| Kind::Size.key(name, "max") != *key),
                 "marker" => false,
                 _ if unit != Unit::Nanoseconds => true,
-                _ => comparison.is_pair() && !noise.outlasts_length(key, values),
+                _ => comparison.is_pair() && !noise.holds_per_second(key, values),
             };
             Meaning { unit, floor, is_detail }
         })

@@ -24,10 +24,10 @@ pub fn read(content: &mut dyn Read) -> Result<Run, Problem> {
             Outcome::Nothing => {}
             Outcome::Won(won) => {
                 if let Some(loser) = threads.get_mut(&won.other_thread) {
-                    loser.doom(won.conflict);
+                    loser.lose_conflict(won.conflict);
                 }
             }
-            Outcome::OlderCommit => {
+            Outcome::CommitInOldNumbering => {
                 older_commits += 1;
                 first_older_commit.get_or_insert(record.offset);
             }

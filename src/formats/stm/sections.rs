@@ -3,7 +3,7 @@
 use super::catalogue::*;
 use super::conflict::{self, Conflict};
 use super::signals::floor_of;
-use crate::compare::{Comparison, Measure, Row};
+use crate::compare::{Comparison, Row, RowSum};
 use crate::document::{Block, Cell, Column, Figure, Precision, Unit};
 use crate::model::{BASE, Count, HEAD, Key, Text, text};
 use crate::report::{Order, Section, Tables, index_label, key_label};
@@ -136,6 +136,6 @@ fn change_cell(comparison: &Comparison, row: &Row) -> Cell {
         _ => return Cell::Text("same".into()),
     };
     let is_clear = floor_of(comparison, &row.key).is_cleared_by(row)
-        && Measure::of([row]).clears_spread(comparison);
+        && RowSum::of([row]).clears_spread(comparison);
     Cell::Text(text!(word, if is_clear { "" } else { ", within noise" }))
 }

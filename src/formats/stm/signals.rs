@@ -2,7 +2,7 @@
 
 use super::catalogue::*;
 use super::conflict::{self, Conflict};
-use crate::compare::{Comparison, Measure};
+use crate::compare::{Comparison, RowSum};
 use crate::document::Unit;
 use crate::judge::{Anchor, Anchors, Direction, Doubt, Evidence, Floor, Signal};
 use crate::model::{Count, Key, text};
@@ -44,7 +44,7 @@ pub fn floor_of(comparison: &Comparison, key: &Key) -> Floor {
 
 /// Whether the work was the same, going by the commits and by how the logs end.
 pub fn evidence(comparison: &Comparison) -> Evidence {
-    let commits = Measure::of_keys(comparison, &[COMMITS]).comparable(comparison);
+    let commits = RowSum::of_keys(comparison, &[COMMITS]).comparable(comparison);
     let steady = Vec::from_iter(commits.map(|values| Anchor {
         name: "commits",
         values,
@@ -66,11 +66,8 @@ pub fn evidence(comparison: &Comparison) -> Evidence {
 pub fn signals(comparison: &Comparison) -> Vec<Signal> {
     let lower_is_better = |keys: &[&str]| {
         let key = Key::new(keys[0]);
-        let signal = Signal::new(
-            comparison,
-            Measure::of_keys(comparison, keys),
-            floor_of(comparison, &key),
-        )?;
+        let signal =
+            Signal::new(comparison, RowSum::of_keys(comparison, keys), floor_of(comparison, &key))?;
         Some(Signal { unit: unit_of(&key), direction: Direction::LowerIsBetter, ..signal })
     };
     let times: [(_, _, &[&str]); 4] = [

@@ -8,7 +8,7 @@ use super::conflict::{self, Conflict};
 use super::{moves, sections, signals};
 use crate::compare::{Alignment, Basis, Comparison, Pair, Slice, rekey};
 use crate::document::{Block, Figure, counted};
-use crate::judge::{Examiner, Extent, Meaning, Meanings, Rules, Signal, Subject};
+use crate::judge::{Examiner, Extent, FormatRules, Meaning, Meanings, Signal, Subject};
 use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Text, text};
 use crate::report::{Layout, Section, Tables, Total, Words};
 
@@ -23,7 +23,7 @@ impl<'a> StmStudy<'a> {
     pub fn new(runs: &[&'a Run]) -> Self {
         let crosses_versions =
             runs.iter().any(|run| run.about.versions != runs[BASE].about.versions);
-        let mut keys = Pair::own_keys(runs);
+        let mut keys = Pair::original_keys(runs);
         let origins = match runs {
             [_, _] if !crosses_versions => follow_moves(&mut keys),
             _ => BTreeMap::new(),
@@ -116,7 +116,7 @@ fn loose_ends(comparison: &Comparison, side: usize) -> Vec<Note> {
         .collect()
 }
 
-impl Rules for StmStudy<'_> {
+impl FormatRules for StmStudy<'_> {
     fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a> {
         Box::new(|key| {
             let field = Conflict::of(key).map(|(_, field)| field);

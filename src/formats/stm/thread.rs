@@ -59,7 +59,7 @@ pub enum Outcome {
     Won(Pending),
     /// C8: a commit that seems to use the event numbers of June 2015, in which a minor collection
     /// reads as a wait.
-    OlderCommit,
+    CommitInOldNumbering,
 }
 
 impl Thread {
@@ -98,7 +98,7 @@ impl Thread {
                             return misfit(flaw);
                         }
                         if transaction.looks_older() {
-                            outcome = Outcome::OlderCommit;
+                            outcome = Outcome::CommitInOldNumbering;
                         }
                     }
                     tally.commits += 1;
@@ -163,7 +163,7 @@ impl Thread {
     }
 
     /// Another thread has won `conflict` against this one.
-    pub fn doom(&mut self, conflict: ConflictId) {
+    pub fn lose_conflict(&mut self, conflict: ConflictId) {
         if let Some(transaction) = &mut self.transaction {
             (transaction.doomed_by, transaction.pending) = (Some(conflict), None);
         }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::compare::Spread;
-use crate::judge::evidence::Series;
+use crate::judge::evidence::SideValues;
 
 static WORK: Gauge = Gauge { name: "work", label: "work", cost: 1.0, nature: Nature::Volume };
 static SLOW: Gauge = Gauge { name: "slow", label: "slow", cost: 5.0, nature: Nature::Exact };
@@ -10,7 +10,7 @@ static JUMPY: Gauge = Gauge { name: "jumpy", label: "jumpy", cost: 1.0, nature: 
 
 /// `sides` holds the gauge's value in each run of each side.
 fn reading(gauge: &'static Gauge, sides: [&[f64]; 2]) -> Reading {
-    let series = |runs: &[f64]| Series {
+    let series = |runs: &[f64]| SideValues {
         value: runs[0],
         repeats: (runs.len() > 1).then(|| Spread::of(runs.iter().copied())),
         process_range: None,

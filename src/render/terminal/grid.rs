@@ -22,7 +22,7 @@ pub enum Content {
 
 /// What a column holds, and how much room it needs.
 #[derive(Clone, Copy, Debug)]
-pub struct Measure {
+pub struct ColumnSize {
     pub content: Content,
     pub align: Align,
     /// Signs stand to the right of the numbers, so that digits line up.
@@ -32,7 +32,7 @@ pub struct Measure {
 
 /// Row 0 holds the titles.
 pub struct Grid {
-    pub measures: Vec<Measure>,
+    pub measures: Vec<ColumnSize>,
     styled: String,
     /// Each cell's place in `styled` and its width, row by row.
     cells: Vec<(Range<usize>, usize)>,
@@ -50,7 +50,7 @@ impl Grid {
             styled.push_str(&title);
             cells.push((start..styled.len(), width));
             let content = Content::Numbers;
-            measures.push(Measure { content, align: *align, has_signs: false, width });
+            measures.push(ColumnSize { content, align: *align, has_signs: false, width });
         }
         for row in &table.rows {
             for (at, measure) in measures.iter_mut().enumerate() {
@@ -81,7 +81,7 @@ impl Grid {
 fn push_cell(
     out: &mut String,
     cell: Option<&Cell>,
-    measure: &mut Measure,
+    measure: &mut ColumnSize,
     prose: &mut Prose,
 ) -> usize {
     let push_number = |out: &mut String, cell: &Cell| {

@@ -85,6 +85,15 @@ fn a_free_threaded_build_can_add_up_its_threads() {
 }
 
 #[test]
+fn threads_keep_the_highest_of_a_maximum() {
+    let scratch = Scratch::new();
+    let header = sample_header().replace("cache_hits", "wait_max_ns");
+    let printer = stdout(&["gen-printer", &scratch.write("pystats.h", header)]);
+    let [total, value] = ["total", "stats"].map(|name| format!("{name}->import_stats.wait_max_ns"));
+    assert_contains(&printer, &format!("{total} = {value} > {total} ? {value} : {total};"));
+}
+
+#[test]
 fn a_new_table_that_is_all_zero_reads_as_zero() {
     let scratch = Scratch::new();
     let dump = dump(&[]);

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::bench::golden_dump;
 use super::clone::{BAD, GOOD, Repository, on_the_clone};
 use crate::support::{assert_contains, judged};
 
@@ -54,6 +55,17 @@ fn an_improvement_is_found_too_and_so_is_an_uncommitted_change() {
 
     clone.set("chaos", BAD);
     assert_eq!(bisect(&clone, "c4 . --fail-on regression", 1)["title"], "Uncommitted changes");
+}
+
+#[test]
+fn a_change_that_only_a_finding_shows_is_followed_by_its_counter() {
+    let (clone, _) = row("---");
+    clone.write("Lib/nbody", &golden_dump(GOOD).replace("(set_class): 0", "(set_class): 90000"));
+    let guilty = clone.commit("guilty");
+    clone.commit("later");
+    let report = bisect(&clone, "start main", 0);
+    assert_eq!([&report["commit"], &report["share"]], [&json!(guilty), &json!(1.0)]);
+    assert_eq!(report["followed"], "`rare_event.set_class` in `nbody`");
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub struct Aligned<'a> {
 impl<'a> Aligned<'a> {
     pub fn new(runs: &[&'a Run]) -> Self {
         let mut families = sides(runs).map(Families::of);
-        let mut keys = Pair::own_keys(runs);
+        let mut keys = Pair::original_keys(runs);
         let (mut changes, mut uop_origins) = Default::default();
         if let [base, head] = *runs {
             changes = Changes::between(base, head);
@@ -59,7 +59,7 @@ impl<'a> Aligned<'a> {
     }
 
     /// Whether this family's unspecialized executions and misses can be compared between the sides.
-    pub fn has_slow_path(&self, family: &str) -> bool {
+    pub fn has_comparable_slow_path(&self, family: &str) -> bool {
         let has_members = self.families.each_ref().map(|families| families.has_members(family));
         // An instruction that one version lacks would seem to run unspecialized more often in the other.
         let exists = |side: usize| {
@@ -67,7 +67,7 @@ impl<'a> Aligned<'a> {
                 || self.pair.run(side).keys().contains(key_of(EXECUTIONS, family).as_str())
         };
         let both_specialize_alike =
-            has_members == [true; 2] && !self.changes.recasts_instructions();
+            has_members == [true; 2] && !self.changes.splits_or_fuses_instructions();
         (both_specialize_alike
             || (has_members != [false; 2]
                 && self.is_generic(family)
@@ -80,8 +80,9 @@ impl<'a> Aligned<'a> {
     /// versions use either of them differently.
     pub fn kind_of<'s>(&'s self, opcode: &'s str) -> Option<&'s str> {
         let kind = self.family_of(opcode).unwrap_or(opcode);
-        Some(kind)
-            .filter(|kind| !self.changes.is_vocabulary(opcode) && !self.changes.is_vocabulary(kind))
+        Some(kind).filter(|kind| {
+            !self.changes.differs_by_version(opcode) && !self.changes.differs_by_version(kind)
+        })
     }
 
     pub fn has_numbered_opcodes(&self) -> bool {

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use crate::formats::pystats::data;
-use crate::formats::pystats::keys::catalogue::instruction_indexes;
+use crate::formats::pystats::keys::catalogue::counted_opcodes;
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::Version;
-use crate::model::{BASE, HEAD, Key, Map, Run, Set, Text, text};
+use crate::model::{BASE, HEAD, Map, Run, Set, Text, text};
 
 /// How the instruction sets of two runs relate.
 #[derive(Debug, Default)]
@@ -36,9 +36,7 @@ struct Vocabulary {
 impl Vocabulary {
     fn of(run: &Run) -> Self {
         let versions = Version::range_of(run);
-        let counted: Set<&str> =
-            run.keys().iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
-        let opcodes = counted
+        let opcodes = counted_opcodes(run)
             .into_iter()
             .map(str::to_owned)
             .chain(Table::Flagged.of(&run.about).keys().cloned())
@@ -132,7 +130,7 @@ impl Changes {
                 match relation {
                     "part"
                         if applies(row_witness)
-                            || (version.is_none() && changes.recasts_instructions()) =>
+                            || (version.is_none() && changes.splits_or_fuses_instructions()) =>
                     {
                         changes.parts.insert(name, target.split(' ').collect());
                     }
@@ -199,12 +197,12 @@ impl Changes {
     }
 
     /// Whether instructions were split or fused, so that their number changes while the work does not.
-    pub fn recasts_instructions(&self) -> bool {
+    pub fn splits_or_fuses_instructions(&self) -> bool {
         !self.parts.is_empty()
     }
 
     /// Whether an instruction's count can differ between the versions even if the work is the same.
-    pub fn is_vocabulary(&self, opcode: &str) -> bool {
+    pub fn differs_by_version(&self, opcode: &str) -> bool {
         self.is_in_total(opcode) || self.moved.contains_key(opcode)
     }
 

@@ -22,8 +22,10 @@ pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> Uo
         .enumerate()
         .filter(|&(side, _)| has_suffixes[side] && !has_suffixes[1 - side])
     {
-        let all: Set<&str> =
-            keys.iter().flat_map(|key| key.indexes().into_iter().take(uop_indexes(key))).collect();
+        let all: Set<&str> = keys
+            .iter()
+            .flat_map(|key| key.indexes().into_iter().take(uop_index_count(key)))
+            .collect();
         let stripped =
             all.into_iter().map(|uop| (uop.to_owned(), without_register_suffix(uop).to_owned()));
         let renames = stripped.filter(|(from, to)| from != to).collect();
@@ -48,13 +50,14 @@ pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> Uo
 }
 
 fn uops_of(keys: &[Key]) -> Set<String> {
-    let uops: Set<&str> = keys.iter().filter(|key| uop_indexes(key) == 1).map(Key::index).collect();
+    let uops: Set<&str> =
+        keys.iter().filter(|key| uop_index_count(key) == 1).map(Key::index).collect();
     uops.into_iter().map(str::to_owned).collect()
 }
 
 fn rename_uops(keys: &mut [Key], renames: &Map<String, String>, origins: &mut UopOrigins) {
     rekey(keys, |key| {
-        rename_indexes(key, uop_indexes(key), |uop| renames.get(uop).map(String::as_str))
+        rename_indexes(key, uop_index_count(key), |uop| renames.get(uop).map(String::as_str))
     });
     for (from, to) in renames {
         origins.entry(to.clone()).or_default().push(from.clone());
@@ -70,7 +73,7 @@ fn rename_instructions(run: &Run, keys: &mut [Key], renames: &Map<String, String
         ["BINARY_SUBSCR", kind] if key.shape() == kind_shape && !is_common_kind(kinds, kind) => {
             Some(key.with_indexes([renames.get("BINARY_SUBSCR")?, &format!("SUBSCR_{kind}")]))
         }
-        _ => rename_indexes(key, instruction_indexes(key), |opcode| {
+        _ => rename_indexes(key, instruction_index_count(key), |opcode| {
             renames.get(opcode).map(String::as_str)
         }),
     });

@@ -36,8 +36,12 @@ add_all_stats(PyStats *total, const PyStats *stats)
     )
 }
 
-fn add(Counter { path, .. }: &Counter) -> Vec<String> {
-    vec![format!("total->{path} += stats->{path};")]
+fn add(Counter { path, pattern, .. }: &Counter) -> Vec<String> {
+    let (total, value) = (format!("total->{path}"), format!("stats->{path}"));
+    match catalogue::is_maximum(&Key::new(pattern)) {
+        true => vec![format!("{total} = {value} > {total} ? {value} : {total};")],
+        false => vec![format!("{total} += {value};")],
+    }
 }
 
 fn print(counter: &Counter) -> Vec<String> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::floors::Floors;
 use super::instructions::generic_uops;
-use crate::compare::Measure;
+use crate::compare::RowSum;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, Noise, key_of};
 use crate::judge::{Direction, Extent, Floor, Role, Signal};
@@ -19,7 +19,7 @@ pub fn add_balances(joined: Joined, floors: Floors, signals: &mut Vec<Signal>) {
     let is_part = |signal: &Signal| {
         let is_tier1 = |&id: &usize| joined.comparison.row(id).key.root() == "opcode";
         signal.direction != Direction::Neutral
-            && joined.aligned.has_slow_path(&signal.group)
+            && joined.aligned.has_comparable_slow_path(&signal.group)
             && signal.measure.rows[HEAD].iter().any(is_tier1)
     };
     let mut largest_parts: BTreeMap<String, f64> = BTreeMap::new();
@@ -51,7 +51,7 @@ pub fn add_balances(joined: Joined, floors: Floors, signals: &mut Vec<Signal>) {
     }
 }
 
-fn slow_path(joined: Joined, family: &str) -> Measure {
+fn slow_path(joined: Joined, family: &str) -> RowSum {
     let comparison = joined.comparison;
     let mut rows = generic_uops(joined, family);
     rows.extend(comparison.get(&key_of(EXECUTIONS, family)));
@@ -64,7 +64,7 @@ fn slow_path(joined: Joined, family: &str) -> Measure {
                 .filter(|row| joined.aligned.family_of(row.key.index()) == Some(family)),
         ),
     }
-    Measure::of(rows)
+    RowSum::of(rows)
 }
 
 /// Whether the family's members fell along with its slow path. In a sum, that may only mean a lost benchmark.
@@ -72,7 +72,7 @@ fn only_ran_less(joined: Joined, family: &str, balance: &Signal) -> bool {
     let is_member =
         |opcode: &str| opcode != family && joined.aligned.family_of(opcode) == Some(family);
     let members = joined.comparison.shaped(EXECUTIONS).filter(|row| is_member(row.key.index()));
-    let members = Measure::of(members).comparable(joined.comparison).unwrap_or_default();
+    let members = RowSum::of(members).comparable(joined.comparison).unwrap_or_default();
     balance.change() < 0.0
         && members[BASE] > 0.0
         && members[HEAD] - members[BASE] < balance.change() / 2.0

@@ -47,7 +47,7 @@ impl<'a> Detail<'a> {
     ) -> (Option<Pattern>, bool) {
         let kind_of = self.kinds.get_or_init(|| self.number_kinds());
         let kinds = self.parts(member, |key| kind_of[key]);
-        let pattern = if self.aligned.changes.recasts_instructions() {
+        let pattern = if self.aligned.changes.splits_or_fuses_instructions() {
             Pattern::across_vocabularies(&kinds, warm_up)
         } else if !self.aligned.both_or_neither_ran_tier2() {
             // Every instruction may have moved to the other tier, but calls are the same in both.
@@ -69,8 +69,11 @@ impl<'a> Detail<'a> {
             || kinds.iter().filter(|kind| kind[BASE].max(kind[HEAD]) >= RARE_KIND * sums[BASE]);
         let moved = common().filter(|&&kind| relative_change(kind) >= MOVED).count();
         // With tier 2, the total also changes when work moves between the tiers, so growth shows nothing.
-        let least =
-            if self.aligned.changes.recasts_instructions() { BEYOND_THE_COMPILER } else { MOVED };
+        let least = if self.aligned.changes.splits_or_fuses_instructions() {
+            BEYOND_THE_COMPILER
+        } else {
+            MOVED
+        };
         let has_grown = self.aligned.tier2 == [Tier2::Off; 2] && relative_change(sums) >= least;
         let calls_moved = relative_change(calls) >= MOVED
             && (calls[HEAD] - calls[BASE]).abs() >= RARE_KIND * sums[BASE] / 10.0;

@@ -7,7 +7,7 @@ use crate::formats::pystats::align::Aligned;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::version::Version;
 use crate::judge::{
-    Anchor, Anchors, Doubt, Evidence, Floor, Gauge, Meter, Nature, Pattern, Reading, Series,
+    Anchor, Anchors, Doubt, Evidence, Floor, Gauge, Meter, Nature, Pattern, Reading, SideValues,
     Subject, relative_change,
 };
 use crate::model::{BASE, HEAD, Text, text};
@@ -38,7 +38,7 @@ pub struct Examiner<'a> {
 }
 
 /// One benchmark's sums.
-struct Sums([[Series; 2]; SUMS]);
+struct Sums([[SideValues; 2]; SUMS]);
 
 impl Sums {
     fn values(&self, sum: Sum) -> [f64; 2] {
@@ -135,9 +135,9 @@ impl<'a> Examiner<'a> {
 
     fn readings(&self, sums: &Sums, least: f64) -> Vec<Reading> {
         let ran_tier2 = self.aligned.tier2.map(|tier2| tier2 != Tier2::Off);
-        let is_alike = ran_tier2[BASE] == ran_tier2[HEAD];
+        let is_alike = self.aligned.both_or_neither_ran_tier2();
         let in_tier2 = ran_tier2 == [true; 2];
-        let counts_alike = is_alike && !self.aligned.changes.recasts_instructions();
+        let counts_alike = is_alike && !self.aligned.changes.splits_or_fuses_instructions();
         // Work that only moves between the tiers changes the instruction total and the trace exits,
         // so neither is judged then.
         let changed_tier = in_tier2
@@ -192,7 +192,7 @@ impl<'a> Examiner<'a> {
             is_known.then_some(Anchor { name, values, floor })
         };
         // Versions allocate differently on the same work.
-        let same_instruction_set = !self.aligned.changes.recasts_instructions();
+        let same_instruction_set = !self.aligned.changes.splits_or_fuses_instructions();
         let allocations =
             anchor("allocations", Sum::Allocations, 0.03).filter(|_| same_instruction_set);
         let work = anchor("instructions", Sum::Instructions, 0.01)

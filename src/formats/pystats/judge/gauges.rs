@@ -63,13 +63,15 @@ pub fn terms_of(aligned: &Aligned, key: &Key) -> Terms {
     let name = key.index();
     let generation = || name.parse().ok().and_then(|at: usize| GENERATIONS.get(at));
     let sums: &[Sum] = match entry.pattern {
-        EXECUTIONS if aligned.has_slow_path(name.trim_end_matches("_ADAPTIVE")) => {
+        EXECUTIONS if aligned.has_comparable_slow_path(name.trim_end_matches("_ADAPTIVE")) => {
             &[Sum::Instructions, Sum::Tier1, Sum::SlowPath]
         }
         EXECUTIONS => &[Sum::Instructions, Sum::Tier1],
         UOPS => &[Sum::Instructions, Sum::Uops],
-        MISSES if aligned.has_slow_path(name) => &[Sum::SlowPath, Sum::Misses],
-        UOP_EXECUTIONS if generic_of(name).is_some_and(|family| aligned.has_slow_path(family)) => {
+        MISSES if aligned.has_comparable_slow_path(name) => &[Sum::SlowPath, Sum::Misses],
+        UOP_EXECUTIONS
+            if generic_of(name).is_some_and(|family| aligned.has_comparable_slow_path(family)) =>
+        {
             &[Sum::SlowPath]
         }
         UOP_MISSES => &[Sum::Exits],

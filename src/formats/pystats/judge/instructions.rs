@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::floors::Floors;
 use super::gauges::generic_of;
-use crate::compare::{Measure, Row};
+use crate::compare::{Row, RowSum};
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::*;
@@ -16,7 +16,7 @@ use crate::model::{BASE, HEAD, Map, Text, text};
 use crate::report::Tables;
 
 pub const OTHER_INSTRUCTIONS: &str = "Other instructions";
-const OTHER_UOPS: &str = "Other uops";
+pub const OTHER_UOPS: &str = "Other uops";
 
 /// The rows of executions that are judged together when the instruction sets differ, by the name of
 /// their total.
@@ -44,7 +44,7 @@ pub fn instructions(joined: Joined, floors: Floors) -> Vec<Signal> {
     let judged = alone.map(|row| (row.key.index(), vec![row])).chain(instruction_totals(joined));
     let signal = |(opcode, mut rows): (&str, Vec<&Row>)| {
         let is_total = rows.iter().any(|row| row.key.index() != opcode);
-        let has_direction = joined.aligned.has_slow_path(opcode);
+        let has_direction = joined.aligned.has_comparable_slow_path(opcode);
         // A generic instruction is counted with its uops, since unspecialized work is no better in
         // the other tier.
         let is_generic = has_direction || joined.aligned.is_generic(opcode);
@@ -52,7 +52,7 @@ pub fn instructions(joined: Joined, floors: Floors) -> Vec<Signal> {
         rows.extend(&uops);
         let floor =
             if has_direction { floors.in_an_exchange() } else { execution_floor(floors, &rows) };
-        let signal = Signal::new(comparison, Measure::of(rows), floor)
+        let signal = Signal::new(comparison, RowSum::of(rows), floor)
             .filter(|_| !joined.aligned.changes.moved.contains_key(opcode))?;
         let subject = match (is_generic, uops.first()) {
             _ if is_number(opcode) => text!("opcode ", Text::code(opcode)),
@@ -130,7 +130,7 @@ pub fn uops(joined: Joined, floors: Floors) -> Vec<Signal> {
     }
     let signal = |(uop, rows): (&str, Vec<&Row>)| {
         let floor = execution_floor(floors, &rows);
-        let signal = Signal::new(joined.comparison, Measure::of(rows), floor)?;
+        let signal = Signal::new(joined.comparison, RowSum::of(rows), floor)?;
         let family = family_of_uop(joined, uop);
         // Versions split instructions into different uops, so only uops with a family can be compared.
         if joined.aligned.changes.crosses_versions && family.is_none() {
@@ -205,7 +205,7 @@ pub fn failure_kinds(joined: Joined, floors: Floors) -> Vec<Signal> {
     let mut signals = Vec::new();
     for (family, rows) in by_family {
         let failures = Tables::sum(rows.iter().copied()).into_iter().flatten().max().unwrap_or(0);
-        let floor = Floors::cause(rows.iter().map(|row| row.weight()).sum());
+        let floor = Floors::cause(rows.iter().map(|row| row.change_size()).sum());
         let large = floors.large_cause(failures);
         signals.extend(rows.into_iter().filter_map(|row| {
             let kind =

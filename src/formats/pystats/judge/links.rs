@@ -1,8 +1,8 @@
 //! Gathers the signals of one change that shows in several groups.
 
 use super::floors::Floors;
-use super::instructions::OTHER_INSTRUCTIONS;
-use crate::compare::Measure;
+use super::instructions::{OTHER_INSTRUCTIONS, OTHER_UOPS};
+use crate::compare::RowSum;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, TRACES, UOPS};
@@ -49,9 +49,9 @@ pub fn join_replacements(signals: &mut [Signal]) {
 /// Makes one finding of work that moved between the tiers, which would otherwise give one for every family.
 pub fn gather_coverage(joined: Joined, signals: &mut Vec<Signal>) {
     let Joined { aligned, comparison } = joined;
-    let relative = if aligned.changes.recasts_instructions() { 0.2 } else { 0.09 };
-    let tier1 = Measure::of(comparison.shaped(EXECUTIONS));
-    let uops = Measure::of_keys(comparison, &[UOPS]).comparable(comparison);
+    let relative = if aligned.changes.splits_or_fuses_instructions() { 0.2 } else { 0.09 };
+    let tier1 = RowSum::of(comparison.shaped(EXECUTIONS));
+    let uops = RowSum::of_keys(comparison, &[UOPS]).comparable(comparison);
     let Some(tier1) = Signal::new(comparison, tier1, Floor { relative, absolute: 10_000.0 }) else {
         return;
     };
@@ -81,7 +81,7 @@ pub fn gather_coverage(joined: Joined, signals: &mut Vec<Signal>) {
             return true;
         }
         let is_of_instructions = aligned.is_family(&signal.group)
-            || signal.group.starts_with("Other ")
+            || [OTHER_INSTRUCTIONS, OTHER_UOPS].contains(&signal.group.as_str())
             || signal.role == Role::Total;
         !is_of_instructions || exchanged.contains(&signal.group) || against.contains(&signal.group)
     });

@@ -3,7 +3,7 @@
 use crate::compare::Glob;
 use crate::formats::pystats::align::Aligned;
 use crate::formats::pystats::keys::catalogue::{
-    ENTRIES, FAILURE_KINDS, PAIRS, instruction_indexes,
+    ENTRIES, FAILURE_KINDS, PAIRS, instruction_index_count,
 };
 use crate::formats::pystats::keys::spelling::spell;
 use crate::formats::pystats::keys::tables::{Table, kind_name};
@@ -29,7 +29,7 @@ pub fn omits_as_zero(aligned: &Aligned, keys: &Glob) -> bool {
     let is_meant = |key: Key| keys.matches(key.as_str()) || key == spelled;
     let kinds = Table::FailureKinds.of(&runs[HEAD].about);
     let by_instruction =
-        |pattern: &Key| instruction_indexes(pattern) > 0 && is_counted(pattern.root());
+        |pattern: &Key| instruction_index_count(pattern) > 0 && is_counted(pattern.root());
     ENTRIES.iter().filter(|entry| by_instruction(&Key::new(entry.pattern))).any(|entry| {
         let has = |first: &str, second: &str| {
             is_meant(Shape::of(entry.pattern).with_indexes([first, second]))

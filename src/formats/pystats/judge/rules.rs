@@ -9,20 +9,20 @@ use crate::formats::pystats::align::{Aligned, Joined};
 use crate::formats::pystats::data;
 use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, Noise, UOP_EXECUTIONS};
 use crate::formats::pystats::keys::spelling;
-use crate::judge::{self, Extent, Floor, Meaning, Meanings, Rate, Rules, Signal, Subject};
+use crate::judge::{self, Extent, Floor, FormatRules, Meaning, Meanings, Rate, Signal, Subject};
 use crate::model::Key;
 
-impl Rules for Aligned<'_> {
+impl FormatRules for Aligned<'_> {
     fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a> {
         let floors = Floors::new(comparison, Extent::Sums);
         Box::new(move |key| {
             let entry = catalogue::entry(key);
             let noise = entry.map_or(Noise::Events, |entry| entry.noise);
-            let is_vocabulary = entry.is_some_and(|entry| entry.pattern == EXECUTIONS)
-                && self.changes.is_vocabulary(key.index());
+            let differs_by_version = entry.is_some_and(|entry| entry.pattern == EXECUTIONS)
+                && self.changes.differs_by_version(key.index());
             Meaning {
                 unit: if noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
-                floor: if is_vocabulary { Floor::NEVER } else { floors.of(noise) },
+                floor: if differs_by_version { Floor::NEVER } else { floors.of(noise) },
                 is_detail: noise == Noise::Detail,
             }
         })

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::floors::Floors;
 use super::instructions::{failure_kinds, instructions, misses, uops};
 use super::{balance, gauges, links};
-use crate::compare::{Measure, Row};
+use crate::compare::{Row, RowSum};
 use crate::document::Unit;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
@@ -30,7 +30,7 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
         if floors.extent != Extent::Rescaled {
             signals.extend(failure_kinds(joined, floors));
         }
-        if !joined.aligned.changes.recasts_instructions() {
+        if !joined.aligned.changes.splits_or_fuses_instructions() {
             links::join_replacements(&mut signals);
         }
     }
@@ -55,7 +55,7 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
             }
         }
     }
-    unknown_rows.sort_unstable_by_key(|row| (Reverse(row.weight()), &row.key));
+    unknown_rows.sort_unstable_by_key(|row| (Reverse(row.change_size()), &row.key));
     let heaviest = unknown_rows.into_iter().take(MOST_UNKNOWN);
     signals.extend(heaviest.filter_map(|row| unknown(joined, floors, row)));
     signals
@@ -65,12 +65,12 @@ fn python_code(joined: Joined) -> Vec<Signal> {
     let Joined { aligned, comparison } = joined;
     let executions =
         comparison.shaped(EXECUTIONS).filter(|row| aligned.kind_of(row.key.index()).is_some());
-    let instructions = match aligned.changes.recasts_instructions() {
+    let instructions = match aligned.changes.splits_or_fuses_instructions() {
         true => "instructions that both versions use alike",
         false => "instructions",
     };
-    let instructions = (instructions, Measure::of(executions.chain(comparison.get(UOPS))));
-    let calls = ("Python calls", Measure::of_keys(comparison, &PYTHON_CALLS));
+    let instructions = (instructions, RowSum::of(executions.chain(comparison.get(UOPS))));
+    let calls = ("Python calls", RowSum::of_keys(comparison, &PYTHON_CALLS));
     let signal = |(subject, measure)| {
         let signal = Signal::new(comparison, measure, Floor { relative: 0.01, absolute: 0.0 })?;
         let signal = signal.named("Python code", subject);
@@ -82,7 +82,8 @@ fn python_code(joined: Joined) -> Vec<Signal> {
         })
     };
     // Calls mean the same in every version and in both tiers, which instructions do not.
-    let is_plain = !aligned.changes.recasts_instructions() && aligned.tier2 == [Tier2::Off; 2];
+    let is_plain =
+        !aligned.changes.splits_or_fuses_instructions() && aligned.tier2 == [Tier2::Off; 2];
     let order = if is_plain { [instructions, calls] } else { [calls, instructions] };
     let mut signals: Vec<Signal> = order.into_iter().filter_map(signal).collect();
     let is_more = signals.first().is_some_and(|first| first.change() > 0.0);
@@ -109,15 +110,15 @@ const TYPE_LOOKUPS: [&str; 4] = [
 
 fn totals(joined: Joined, floors: Floors) -> Vec<Signal> {
     let comparison = joined.comparison;
-    let keys = |keys: &[&str]| Measure::of_keys(comparison, keys);
+    let keys = |keys: &[&str]| RowSum::of_keys(comparison, keys);
     // Fewer tier-1 instructions is no gain if tier 2 took them over.
-    let same_vocabulary = !joined.aligned.changes.recasts_instructions();
+    let same_vocabulary = !joined.aligned.changes.splits_or_fuses_instructions();
     let fewer_instructions = if joined.aligned.tier2 == [Tier2::Off; 2] && same_vocabulary {
         Direction::LowerIsBetter
     } else {
         Direction::Neutral
     };
-    let instructions = Measure::of(comparison.shaped(EXECUTIONS));
+    let instructions = RowSum::of(comparison.shaped(EXECUTIONS));
     let instructions = Some(instructions)
         .filter(|sum| {
             same_vocabulary
@@ -164,7 +165,7 @@ fn totals(joined: Joined, floors: Floors) -> Vec<Signal> {
     let signal = |(group, subject, measure, noise, direction): (
         &str,
         &'static str,
-        Measure,
+        RowSum,
         Noise,
         Direction,
     )| {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::version::Version;
 use crate::formats::pystats::data;
 use crate::judge::Direction;
-use crate::model::{Key, Map, Shape};
+use crate::model::{Key, Map, Run, Set, Shape};
 
 /// The first segment of keys whose index is a phrase that we do not know.
 pub const FREE_FORM: &str = "other";
@@ -154,8 +154,13 @@ pub fn key_of(pattern: &str, instruction: &str) -> String {
     pattern.replacen('*', instruction, 1)
 }
 
+/// The tier-1 instructions that a run has counters of.
+pub fn counted_opcodes(run: &Run) -> Set<&str> {
+    run.keys().iter().filter(|key| instruction_index_count(key) == 1).map(Key::index).collect()
+}
+
 /// How many of the key's indexes, counting from the first, are tier-1 instructions: 0, 1 or 2.
-pub fn instruction_indexes(key: &Key) -> usize {
+pub fn instruction_index_count(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("opcode[") {
         1 + usize::from(is_pair(key))
@@ -165,7 +170,7 @@ pub fn instruction_indexes(key: &Key) -> usize {
 }
 
 /// How many of the key's indexes, counting from the first, are uops: 0, 1 or 2.
-pub fn uop_indexes(key: &Key) -> usize {
+pub fn uop_index_count(key: &Key) -> usize {
     let text = key.as_str();
     if text.starts_with("optimization.opcode[") {
         1 + usize::from(is_pair(key))

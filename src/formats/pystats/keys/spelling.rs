@@ -63,7 +63,7 @@ impl Spelling {
             key: Shape::of(pattern),
             class,
             markers: Markers::of_pattern(pattern),
-            uops: catalogue::uop_indexes(&Key::new(pattern)),
+            uops: catalogue::uop_index_count(&Key::new(pattern)),
             has_opcode: pattern.starts_with("opcode["),
             has_bound: false,
             is_phrase: false,

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use crate::formats::pystats::keys::catalogue::instruction_indexes;
+use crate::formats::pystats::keys::catalogue::counted_opcodes;
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::tables::is_assumed;
 use crate::formats::pystats::keys::version::Version;
-use crate::model::{Key, Map, Run, Set};
+use crate::model::{Map, Run, Set};
 
 /// Families that the rates leave out. Their members only skip bookkeeping, and came in different versions.
 const UNRATED: [&str; 3] = ["RESUME", "LOAD_CONST", "JUMP_BACKWARD"];
@@ -90,13 +90,7 @@ impl Families {
         let mut members: Map<String, String> =
             listed.map(|(member, family)| (member.clone(), family.clone())).collect();
         if is_assumed(&run.about, Table::Specialized) {
-            let opcodes: Set<&str> = run
-                .keys()
-                .iter()
-                .filter(|key| instruction_indexes(key) == 1)
-                .map(Key::index)
-                .collect();
-            members.extend(opcodes.into_iter().filter_map(|opcode| {
+            members.extend(counted_opcodes(run).into_iter().filter_map(|opcode| {
                 Some((opcode.to_owned(), unlisted_family(run, opcode)?.to_owned()))
             }));
         }

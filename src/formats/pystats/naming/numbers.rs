@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::families::unlisted_family;
 use crate::formats::pystats::keys::catalogue::{
-    EVAL_CALLS, FAILURE_KINDS, MISSES, instruction_indexes, rename_indexes,
+    EVAL_CALLS, FAILURE_KINDS, MISSES, counted_opcodes, instruction_index_count, rename_indexes,
 };
 use crate::formats::pystats::keys::tables::{
     ASSUMED, Table, is_assumed, kind_name, kind_number, name_in, number_in,
@@ -90,7 +90,9 @@ fn name_opcodes(run: &mut Run) {
 }
 
 fn rename_opcodes(run: &mut Run, renames: &NameTable) {
-    run.rekey(|key| rename_indexes(key, instruction_indexes(key), |index| name_in(renames, index)));
+    run.rekey(|key| {
+        rename_indexes(key, instruction_index_count(key), |index| name_in(renames, index))
+    });
     let flagged = Table::Flagged
         .of(&run.about)
         .keys()
@@ -145,9 +147,9 @@ fn name_kinds(run: &mut Run) {
         .map(|key| key.index())
         .collect();
     if is_assumed(&run.about, Table::FailureKinds) {
-        let opcodes: BTreeSet<&str> =
-            run.keys().iter().filter(|key| instruction_indexes(key) == 1).map(Key::index).collect();
-        doubtful.extend(opcodes.into_iter().filter_map(|opcode| unlisted_family(run, opcode)));
+        doubtful.extend(
+            counted_opcodes(run).into_iter().filter_map(|opcode| unlisted_family(run, opcode)),
+        );
     }
     let calls_fit = numbered
         .iter()

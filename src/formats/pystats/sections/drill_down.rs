@@ -50,7 +50,8 @@ pub fn drill_down(joined: Joined, term: &str, tables: Tables) -> (Vec<RowId>, Ve
         let key = &comparison.row(row).key;
         (
             vec![row],
-            (instruction_indexes(key) + uop_indexes(key) > 0).then(|| key.index().to_owned()),
+            (instruction_index_count(key) + uop_index_count(key) > 0)
+                .then(|| key.index().to_owned()),
         )
     } else {
         let name = current(&upper);

@@ -1,7 +1,7 @@
 //! Tables of plain counters, laid out by the catalogue.
 
 use super::sheet::{GC, Sheet, home_of};
-use crate::compare::{Measure, Row};
+use crate::compare::{Row, RowSum};
 use crate::document::{Block, Item, Mark, counted};
 use crate::formats::pystats::keys::catalogue::{self, ENTRIES, Entry};
 use crate::formats::pystats::keys::tables::Table;
@@ -44,7 +44,7 @@ impl<'a> Sheet<'a> {
         let comparison = self.joined.comparison;
         let denominator = |row: &Row| {
             catalogue::entry(&row.key).map_or([None; 2], |entry| {
-                Measure::of_keys(comparison, &entry.share_of()).counts(comparison)
+                RowSum::of_keys(comparison, &entry.share_of()).counts(comparison)
             })
         };
         let mut blocks = self

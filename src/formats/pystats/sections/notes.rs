@@ -23,7 +23,7 @@ pub fn build_notes(aligned: &Aligned) -> Vec<Note> {
             "One side ran tier 2 as machine code and the other in the tier-2 interpreter, which count some things differently.",
         ),
     };
-    let versions = if aligned.changes.recasts_instructions() {
+    let versions = if aligned.changes.splits_or_fuses_instructions() {
         Some(
             "The instruction sets differ. Rows use the newer names and say what was merged; the instruction total includes instructions that were only split or fused.",
         )

@@ -1,6 +1,6 @@
 //! Where one run takes the slow path, with every benchmark counting alike.
 
-use crate::compare::{Measure, Row};
+use crate::compare::{Row, RowSum};
 use crate::document::{Block, Cell, Column, Figure, Precision, Table};
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
@@ -205,7 +205,7 @@ impl<'a> Survey<'a> {
 }
 
 fn values<'a>(joined: Joined, rows: impl IntoIterator<Item = &'a Row>) -> Values {
-    let sum = Measure::of(rows.into_iter().filter(|row| row.comparable().is_some()));
+    let sum = RowSum::of(rows.into_iter().filter(|row| row.comparable().is_some()));
     sum.by_benchmark(joined.comparison).into_iter().map(|sides| sides[HEAD]).collect()
 }
 

@@ -65,7 +65,7 @@ impl Sheet<'_> {
             .filter(|(_, rows)| !is_pair || rows.iter().flatten().any(|row| row.is_changed()))
             .collect();
         instructions.sort_by_cached_key(|(name, rows)| {
-            let change: Count = rows.iter().flatten().map(|row| row.weight()).sum();
+            let change: Count = rows.iter().flatten().map(|row| row.change_size()).sum();
             (Reverse((change, sizes.get(name).map(|row| row.counts))), *name)
         });
         let changed = instructions.len();

@@ -68,7 +68,7 @@ pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
     if joined.aligned.tier2 != [Tier2::Off; 2] {
         terms.push(" The experimental optimizer turns the busiest code into smaller steps, which run in place of its instructions.");
     }
-    if joined.aligned.changes.recasts_instructions() {
+    if joined.aligned.changes.splits_or_fuses_instructions() {
         terms.push(" Releases also split and combine instructions, so their number can change while the work does not.");
     }
     let names = (!items.is_empty()).then(|| Block::Fold {

@@ -8,7 +8,7 @@ use crate::document::{Block, Cell};
 use crate::formats::pystats::judge::rates::Effectiveness;
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::formats::pystats::keys::version::is_number;
-use crate::judge::{Rate, Rules};
+use crate::judge::{FormatRules, Rate};
 use crate::model::{BASE, Count, HEAD, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 
@@ -57,7 +57,7 @@ impl<'a> Sheet<'a> {
     pub(super) fn specialization(&self) -> Section {
         let mut families: Vec<_> = self.families().into_iter().collect();
         families.sort_by_cached_key(|(name, family)| {
-            (Reverse(family.rows().map(|row| (row.weight(), row.reliable())).max()), *name)
+            (Reverse(family.rows().map(|row| (row.change_size(), row.reliable())).max()), *name)
         });
         let changed =
             families.iter().filter(|(_, family)| family.rows().any(Row::is_changed)).count();

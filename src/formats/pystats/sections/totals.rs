@@ -1,6 +1,6 @@
 //! The figures that people quote.
 
-use crate::compare::Measure;
+use crate::compare::RowSum;
 use crate::document::Figure;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
@@ -25,7 +25,7 @@ impl Joined<'_> {
     pub fn headline_totals(&self) -> Vec<Total> {
         let comparison = self.comparison;
         let counts = |counts: [Option<Count>; 2]| counts.map(|count| count.map(Figure::count));
-        let sum = |keys: &[&str]| Measure::of_keys(comparison, keys).counts(comparison);
+        let sum = |keys: &[&str]| RowSum::of_keys(comparison, keys).counts(comparison);
         let fractions = |shares: [Option<f64>; 2]| shares.map(|share| share.map(Figure::Fraction));
         let quotients = |a, b| Tables::shares(a, b).map(|quotient| quotient.map(Figure::Decimal));
         let total = Total::new;

@@ -7,11 +7,11 @@ use crate::model::{BASE, Count, HEAD, Sample};
 
 /// A sum of rows. The sides may add up different rows, where their vocabularies differ.
 #[derive(Clone, Debug, Default)]
-pub struct Measure {
+pub struct RowSum {
     pub rows: [Vec<RowId>; 2],
 }
 
-impl Measure {
+impl RowSum {
     /// The same rows on both sides.
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
         let ids: Vec<RowId> = rows.into_iter().map(|row| row.id).collect();
@@ -68,7 +68,7 @@ impl Measure {
         base.is_apart_from(head)
     }
 
-    /// Returns a function that gives the measure's value in one run of a benchmark, scaled to the number
+    /// Returns a function that gives the sum's value in one run of a benchmark, scaled to the number
     /// of processes in the benchmark's first run.
     fn reader(&self, comparison: &Comparison, side: usize) -> impl Fn(&Member, &Sample) -> f64 {
         let rows = &self.rows[side];
