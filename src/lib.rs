@@ -23,7 +23,6 @@ mod record;
 mod render;
 mod report;
 mod series;
-mod threads;
 
 pub use cli::main;
 pub use model::Key;

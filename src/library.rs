@@ -12,7 +12,6 @@ use crate::formats::gimp::Deduction;
 use crate::formats::{self, Format};
 use crate::input::{self, BadFiles, FileKind, Found, Links, Walker, snapshot};
 use crate::model::{About, BASE, Fact, HEAD, Run};
-use crate::threads::both;
 
 /// Reads inputs of any kind.
 pub struct Library {
@@ -168,13 +167,8 @@ impl Library {
             }
             Ok(run)
         };
-        match sides {
-            [base, head] => {
-                let (base, head) = both(|| load(base), || load(head));
-                [base, head].into_iter().collect()
-            }
-            _ => sides.iter().map(load).collect(),
-        }
+        // Collected in two steps, so that of two errors the base's is always the one reported.
+        sides.par_iter().map(load).collect::<Vec<_>>().into_iter().collect()
     }
 }
 

@@ -76,6 +76,11 @@ pub enum Command {
 pub fn main() -> ExitCode {
     completions::answer_shell(Cli::command);
     let cli = Cli::parse();
+    // A comparison is over in milliseconds, so this thread joins the pool and need not wait for another to
+    // start. It must not where it waits for threads of its own, which may need the pool.
+    if !matches!(cli.command, Some(Command::Run(_) | Command::Record(_) | Command::Bisect(_))) {
+        let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    }
     let outcome = match &cli.command {
         None => check_command(&cli.compare).and_then(|()| compare::run(&cli.compare)),
         Some(Command::Convert(args)) => convert::run(args),

@@ -11,7 +11,7 @@ use crate::model::{
 };
 
 /// A format's knowledge of how its runs line up.
-pub trait Alignment {
+pub trait Alignment: Sync {
     fn pair(&self) -> &Pair<'_>;
     /// Joins a slice, fills in its zeros and marks the rows that cannot be compared.
     fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a>;
@@ -31,16 +31,13 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// Adds up the first runs of the slice's benchmarks.
-    pub fn join(pair: &'a Pair<'a>, slice: Slice<'a>) -> Self {
+    /// Adds up the first runs of the slice's benchmarks, for the keys of the pair that are wanted.
+    pub fn join(pair: &'a Pair<'a>, slice: Slice<'a>, is_wanted: impl Fn(KeyId) -> bool) -> Self {
+        let most_rows = (0..pair.keys().len()).filter(|&key| is_wanted(key)).count();
         let mut joined = Self {
             pair,
             slice: Vec::new(),
-            rows: Vec::with_capacity(if slice.len() > 1 || !pair.is_by_benchmark() {
-                pair.keys().len()
-            } else {
-                0
-            }),
+            rows: Vec::with_capacity(most_rows),
             key_ids: Vec::new(),
             rows_by_key: vec![None; pair.keys().len()],
             by_shape: Vec::new(),
@@ -48,7 +45,8 @@ impl<'a> Comparison<'a> {
         };
         for member in &slice {
             for side in [BASE, HEAD] {
-                for (key, count) in pair.aligned(side, &member.sides[side].first().counts) {
+                let counts = pair.aligned(side, &member.sides[side].first().counts);
+                for (key, count) in counts.filter(|&(key, _)| is_wanted(key)) {
                     let row = joined.row_of(key);
                     let scaled = scaled(&row.key, count, member.scale(side));
                     row.raw[side] = Some(row.key.combine(row.raw[side].unwrap_or(0), count));
@@ -184,7 +182,8 @@ impl<'a> Comparison<'a> {
                 false => named.map(|benchmark| (benchmark, 1.0)).collect(),
             };
             for (benchmark, scale) in benchmarks {
-                let count = self.pair.count(side, &benchmark.first().counts, self.key_ids[id]);
+                let ids = self.pair.ids_in_run(side, self.key_ids[id]);
+                let count = ids.filter_map(|id| benchmark.first().counts.get(id)).sum();
                 counts.entry(&benchmark.name).or_default()[side] =
                     Some(scaled(&self.rows[id].key, count, scale));
             }

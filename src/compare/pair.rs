@@ -89,8 +89,8 @@ impl<'a> Pair<'a> {
         counts.iter().map(move |(id, count)| (self.ids[side][id], count))
     }
 
-    /// Looks up `key`, an id in [`Pair::keys`], in counts of one side's run. Merged keys are added up.
-    pub fn count(&self, side: usize, counts: &Counts, key: KeyId) -> Count {
+    /// The ids in one side's run for `key`, an id in [`Pair::keys`]. A merged key has several.
+    pub fn ids_in_run(&self, side: usize, key: KeyId) -> impl Iterator<Item = KeyId> {
         let reversed = |ids: &Vec<KeyId>| {
             let mut pairs: Vec<(KeyId, KeyId)> = ids.iter().copied().zip(0..).collect();
             pairs.sort_unstable();
@@ -98,7 +98,7 @@ impl<'a> Pair<'a> {
         };
         let pairs = &self.reverse_ids.get_or_init(|| self.ids.each_ref().map(reversed))[side];
         let from_key = pairs[pairs.partition_point(|pair| pair.0 < key)..].iter();
-        from_key.take_while(|pair| pair.0 == key).filter_map(|pair| counts.get(pair.1)).sum()
+        from_key.take_while(move |pair| pair.0 == key).map(|pair| pair.1)
     }
 }
 

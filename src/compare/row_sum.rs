@@ -3,7 +3,7 @@
 use super::join::Comparison;
 use super::row::{Row, RowId};
 use super::slice::Member;
-use crate::model::{BASE, Count, HEAD, Sample};
+use crate::model::{BASE, Count, HEAD, KeyId, Sample};
 
 /// A sum of rows. The sides may add up different rows, where their vocabularies differ.
 #[derive(Clone, Debug, Default)]
@@ -40,13 +40,10 @@ impl RowSum {
         Some([base? as f64, head? as f64]).filter(|_| rows.all(|row| row.basis().is_comparable()))
     }
 
-    /// The first run's value in each benchmark of the slice.
-    pub fn by_benchmark(&self, comparison: &Comparison) -> Vec<[f64; 2]> {
-        let values = [BASE, HEAD].map(|side| self.reader(comparison, side));
-        let both = |member: &Member| {
-            [BASE, HEAD].map(|side| values[side](member, member.sides[side].first()))
-        };
-        comparison.slice().iter().map(both).collect()
+    /// One side's first run's value in each benchmark of the slice.
+    pub fn by_benchmark(&self, comparison: &Comparison, side: usize) -> Vec<f64> {
+        let value = self.reader(comparison, side);
+        comparison.slice().iter().map(|member| value(member, member.sides[side].first())).collect()
     }
 
     /// Whether the gap between the sides exceeds the spread of each side's repeats. Without repeats it is true.
@@ -78,10 +75,10 @@ impl RowSum {
         // Samples hold raw counts, so a correction of the sum is spread over them in proportion.
         let (plain, shown) = (sum(|row| row.counts), sum(Row::shown));
         let correction = if plain == 0.0 { 1.0 } else { shown / plain };
+        let in_run = |&id: &RowId| comparison.pair.ids_in_run(side, comparison.key_id(id));
+        let ids: Vec<KeyId> = rows.iter().flat_map(in_run).collect();
         move |member, sample| {
-            let count =
-                |&id: &RowId| comparison.pair.count(side, &sample.counts, comparison.key_id(id));
-            let count: Count = rows.iter().map(count).sum();
+            let count: Count = ids.iter().filter_map(|&id| sample.counts.get(id)).sum();
             count as f64 * correction * member.scale(side) * member.sides[side].weight_of(sample)
         }
     }

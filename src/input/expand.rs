@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::io::{self, BufReader, Cursor, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread;
 
 use super::error::Problem;
 use super::limits;
-use crate::threads::both;
 
 const CHUNK_BYTES: usize = 128 << 10;
 
@@ -67,7 +67,11 @@ impl Compression {
             });
             sent.or_else(|error| sender.send(Err(error))).ok()
         };
-        both(|| read(&mut Received { chunks, current: Cursor::default() }), send_all).0
+        // The two wait for each other, so they cannot be tasks in a pool.
+        thread::scope(|scope| {
+            scope.spawn(send_all);
+            read(&mut Received { chunks, current: Cursor::default() })
+        })
     }
 }
 

@@ -1,10 +1,10 @@
 //! Hands each file of an input to its reader, on all cores.
 
 use std::io::Read;
-use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::thread;
+
+use rayon::prelude::*;
 
 use super::copies::repeating_logs;
 use super::error::{InputError, Problem};
@@ -14,7 +14,6 @@ use super::snapshot;
 use super::source::Source;
 use super::unpack::{HEAD_BYTES, Sink, read_head, unpack_file};
 use crate::model::Map;
-use crate::threads::both;
 
 /// More threads than this only contend for the file system.
 const MOST_THREADS: usize = 8;
@@ -79,26 +78,16 @@ impl Walker<'_> {
             }
             worker.finish()
         };
-        let threads = match listing.files.len() {
-            ..=1 => 1,
-            _ => {
-                thread::available_parallelism().map_or(1, NonZero::get).div_ceil(self.side_by_side)
-            }
-        };
-        let mut found = on_threads(threads.min(MOST_THREADS), &work);
-        found.problems.extend_from_slice(&listing.problems);
+        // Each worker learns the keys anew, so there is one for each core and no more.
+        let cores = rayon::current_num_threads().div_ceil(self.side_by_side);
+        let workers = cores.min(MOST_THREADS).min(batches.len());
+        let mut found = Found { problems: listing.problems.clone(), ..Found::default() };
+        for part in (0..workers).into_par_iter().map(|_| work()).collect::<Vec<_>>() {
+            found.pieces.extend(part.pieces);
+            found.problems.extend(part.problems);
+        }
         found
     }
-}
-
-fn on_threads(threads: usize, work: &(impl Fn() -> Found + Sync)) -> Found {
-    if threads <= 1 {
-        return work();
-    }
-    let (mut found, more) = both(work, || on_threads(threads - 1, work));
-    found.pieces.extend(more.pieces);
-    found.problems.extend(more.problems);
-    found
 }
 
 struct Worker<'a> {

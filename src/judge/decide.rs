@@ -1,5 +1,7 @@
 //! From a pair of runs to their verdict.
 
+use rayon::prelude::*;
+
 use super::benchmarks::{self, BenchmarkVerdict, Case};
 use super::drift::Declared;
 use super::evidence::{Doubt, Nature};
@@ -28,7 +30,7 @@ pub fn gather_cases(
 ) -> (Vec<Case>, Option<TimeVerdict>) {
     let pair = rules.pair();
     let examine = rules.examiner(subject_of(pair));
-    let mut cases: Vec<Case> = (shared(pair).iter())
+    let mut cases: Vec<Case> = (shared(pair).par_iter())
         .map(|member| Case {
             name: member.name.to_owned(),
             evidence: examine(member),

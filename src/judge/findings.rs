@@ -171,7 +171,7 @@ impl Search<'_> {
         verdict: &BenchmarkVerdict,
         extent: Extent,
     ) -> Vec<(bool, Finding)> {
-        let comparison = self.rules.join(vec![member]);
+        let comparison = self.rules.join_for_findings(vec![member]);
         let mut signals = self.signals(&comparison, extent);
         let has_moved =
             |gauge: &str| verdict.moved_measures().any(|measure| measure.gauge.name == gauge);
@@ -198,7 +198,7 @@ impl Search<'_> {
     }
 
     fn in_steady(&mut self, slice: Vec<Member>) -> Vec<Finding> {
-        let comparison = self.rules.join(slice);
+        let comparison = self.rules.join_for_findings(slice);
         let mut signals = self.signals(&comparison, Extent::Steady);
         signals.retain(|signal| signal.explains.is_none());
         let drafts = groups(signals).filter_map(|group| Draft::new(&group));
@@ -215,8 +215,9 @@ impl Search<'_> {
         let score = alike.iter().map(|occurrence| occurrence.score).sum();
         let first = &alike[0].finding;
         let merged = (alike.len() > 1).then(|| {
-            let comparison =
-                self.rules.join(alike.iter().map(|occurrence| occurrence.member).collect());
+            let comparison = self
+                .rules
+                .join_for_findings(alike.iter().map(|occurrence| occurrence.member).collect());
             let mut signals = self.rules.signals(&comparison, alike[0].extent);
             signals.retain(|signal| {
                 signal.group == first.title && signal.measure.clears_spread(&comparison)

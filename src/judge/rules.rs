@@ -3,7 +3,7 @@
 use super::evidence::Evidence;
 use super::floor::Floor;
 use super::signal::Signal;
-use crate::compare::{Alignment, Comparison, Glob, Member, RowId};
+use crate::compare::{Alignment, Comparison, Glob, Member, RowId, Slice};
 use crate::document::Unit;
 use crate::model::Key;
 
@@ -13,6 +13,11 @@ pub trait FormatRules: Alignment {
     /// The changes in a slice that clear the noise.
     fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal>;
     fn meanings<'a>(&'a self, comparison: &'a Comparison) -> Meanings<'a>;
+
+    /// Joins a slice for [`Self::signals`]. It may leave out rows that never give a signal.
+    fn join_for_findings<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
+        self.join(slice)
+    }
 
     /// The rates that are usually quoted for a group of signals, such as a family's miss rate.
     fn rates(&self, _comparison: &Comparison, _group: &str) -> Vec<Rate> {
@@ -40,7 +45,7 @@ pub trait FormatRules: Alignment {
     }
 }
 
-pub type Examiner<'a> = Box<dyn Fn(&Member) -> Evidence + 'a>;
+pub type Examiner<'a> = Box<dyn Fn(&Member) -> Evidence + Sync + 'a>;
 pub type Meanings<'a> = Box<dyn Fn(&Key) -> Meaning + 'a>;
 
 /// A fraction, such as a miss rate, on each side where it is defined.

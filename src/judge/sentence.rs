@@ -34,9 +34,9 @@ impl Place {
         let mut changes: Vec<(&str, f64)> =
             comparison.slice().iter().map(|member| (member.name, 0.0)).collect();
         for signal in &draft.leads {
-            for ((_, change), [base, head]) in
-                changes.iter_mut().zip(signal.measure.by_benchmark(comparison))
-            {
+            let [base, head] =
+                [BASE, HEAD].map(|side| signal.measure.by_benchmark(comparison, side));
+            for ((_, change), (base, head)) in changes.iter_mut().zip(base.into_iter().zip(head)) {
                 *change += ((head - base) * signal.change().signum()).max(0.0) * signal.weight;
             }
         }

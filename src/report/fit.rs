@@ -13,8 +13,6 @@ pub fn fit(
 ) -> Result<String, usize> {
     let mut rendered = render(&blocks);
     if rendered.len() <= max_bytes {
-        // The process ends soon, and freeing every cell takes as long as half the rendering.
-        std::mem::forget(blocks);
         return Ok(rendered);
     }
     let mut most_rows = longest_detail(&blocks, false);

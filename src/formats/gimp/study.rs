@@ -48,7 +48,7 @@ impl Alignment for GimpStudy<'_> {
     }
 
     fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
-        let mut comparison = Comparison::join(&self.pair, slice);
+        let mut comparison = Comparison::join(&self.pair, slice, |_| true);
         align::fill_zeros(&mut comparison);
         align::mark_unnamed_profiles(&mut comparison);
         align::equalize_samples(&mut comparison);

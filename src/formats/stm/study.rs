@@ -38,7 +38,7 @@ impl Alignment for StmStudy<'_> {
     }
 
     fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
-        let mut comparison = Comparison::join(&self.pair, slice);
+        let mut comparison = Comparison::join(&self.pair, slice, |_| true);
         for shape in 0..comparison.shapes().len() {
             let ids = comparison.shapes()[shape].clone();
             if Conflict::of(&comparison.row(ids[0]).key).is_none() {

@@ -6,11 +6,11 @@ use super::tier2::Tier2;
 use super::{meanings, zeros};
 use crate::compare::{Alignment, Comparison, Pair, Row, Slice, sides};
 use crate::formats::pystats::keys::catalogue::{
-    EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES, key_of,
+    EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES, is_pair, key_of,
 };
 use crate::formats::pystats::keys::version::is_number;
 use crate::formats::pystats::naming::families::{Families, Kind};
-use crate::model::{BASE, HEAD, Key, Run, Shape};
+use crate::model::{BASE, HEAD, Key, KeyId, Run, Shape};
 
 pub struct Aligned<'a> {
     pub pair: Pair<'a>,
@@ -18,6 +18,8 @@ pub struct Aligned<'a> {
     pub families: [Families; 2],
     pub changes: Changes,
     pub tier2: [Tier2; 2],
+    /// For each key of the pair, whether it counts how often one instruction follows another.
+    pub are_pairs: Vec<bool>,
     uop_origins: UopOrigins,
 }
 
@@ -35,8 +37,10 @@ impl<'a> Aligned<'a> {
         {
             families.rename(renames);
         }
+        let pair = Pair::new(runs, keys);
         Self {
-            pair: Pair::new(runs, keys),
+            are_pairs: pair.keys().iter().map(is_pair).collect(),
+            pair,
             families,
             changes,
             tier2: sides(runs).map(Tier2::of),
@@ -91,6 +95,21 @@ impl<'a> Aligned<'a> {
         self.pair.keys().iter().any(is_numbered)
     }
 
+    /// The rows of a slice but for its pairs, which are nine in ten and make no finding.
+    pub fn join_without_pairs(&'a self, slice: Slice<'a>) -> Comparison<'a> {
+        self.join_keys(slice, |key| !self.are_pairs[key])
+    }
+
+    fn join_keys(&'a self, slice: Slice<'a>, is_wanted: impl Fn(KeyId) -> bool) -> Comparison<'a> {
+        let mut comparison = Comparison::join(&self.pair, slice, is_wanted);
+        zeros::fill_zeros(&mut comparison, self.tier2);
+        zeros::clear_idle_counters(&mut comparison);
+        renames::note_changes(&mut comparison, &self.changes, &self.uop_origins);
+        meanings::mark_new_meanings(&mut comparison, self.tier2);
+        self.mark_impossible_misses(&mut comparison);
+        comparison
+    }
+
     /// CPython has at times booked misses on the wrong instruction (cpython#116760, #123197).
     fn mark_impossible_misses(&self, comparison: &mut Comparison) {
         let mut ids = Vec::new();
@@ -119,13 +138,7 @@ impl Alignment for Aligned<'_> {
     }
 
     fn join<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
-        let mut comparison = Comparison::join(&self.pair, slice);
-        zeros::fill_zeros(&mut comparison, self.tier2);
-        zeros::clear_idle_counters(&mut comparison);
-        renames::note_changes(&mut comparison, &self.changes, &self.uop_origins);
-        meanings::mark_new_meanings(&mut comparison, self.tier2);
-        self.mark_impossible_misses(&mut comparison);
-        comparison
+        self.join_keys(slice, |_| true)
     }
 }
 

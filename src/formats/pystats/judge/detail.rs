@@ -1,7 +1,7 @@
 //! The fine-grained counts that tell more loops from other code.
 
-use std::cell::OnceCell;
 use std::hash::Hash;
+use std::sync::OnceLock;
 
 use crate::compare::Member;
 use crate::formats::pystats::align::Aligned;
@@ -25,13 +25,13 @@ pub struct Detail<'a> {
     is_recorded: bool,
     /// For each key of the pair that counts executions, the number of its kind. An instruction's
     /// kind is its family, or the instruction itself if it has none.
-    kinds: OnceCell<Vec<Option<usize>>>,
+    kinds: OnceLock<Vec<Option<usize>>>,
 }
 
 impl<'a> Detail<'a> {
     pub fn new(aligned: &'a Aligned<'a>) -> Self {
         let is_recorded = aligned.pair.runs().iter().all(|run| run.keys().iter().any(is_pair));
-        Self { aligned, is_recorded, kinds: OnceCell::new() }
+        Self { aligned, is_recorded, kinds: OnceLock::new() }
     }
 
     pub fn is_recorded(&self) -> bool {
@@ -55,12 +55,12 @@ impl<'a> Detail<'a> {
         } else {
             // The JIT records no pairs of uops, so the executions of single uops are used too.
             let (keys, uops) = (self.aligned.pair.keys(), Shape::of(UOP_EXECUTIONS));
-            let is_fine = |key: &Key| is_pair(key) || key.shape() == uops;
+            let is_fine = |key: KeyId| self.aligned.are_pairs[key] || keys[key].shape() == uops;
             let plain = |key: &'a Key| {
                 is_pair(key)
                     .then(|| key.indexes().map(|name| self.aligned.family_of(name).unwrap_or(name)))
             };
-            let parts = self.parts(member, |key| is_fine(&keys[key]).then_some(key));
+            let parts = self.parts(member, |key| is_fine(key).then_some(key));
             Pattern::of(&parts, warm_up, || self.parts(member, |key| plain(&keys[key])))
         };
 

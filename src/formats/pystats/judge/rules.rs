@@ -3,7 +3,7 @@
 use super::examiner::Examiner;
 use super::floors::Floors;
 use super::{omitted, signals};
-use crate::compare::{Comparison, Glob, RowId};
+use crate::compare::{Comparison, Glob, RowId, Slice};
 use crate::document::Unit;
 use crate::formats::pystats::align::{Aligned, Joined};
 use crate::formats::pystats::data;
@@ -31,6 +31,10 @@ impl FormatRules for Aligned<'_> {
     fn examiner(&self, subject: Subject) -> judge::Examiner<'_> {
         let examiner = Examiner::new(self, subject);
         Box::new(move |member| examiner.examine(member))
+    }
+
+    fn join_for_findings<'a>(&'a self, slice: Slice<'a>) -> Comparison<'a> {
+        self.join_without_pairs(slice)
     }
 
     fn signals(&self, comparison: &Comparison, extent: Extent) -> Vec<Signal> {

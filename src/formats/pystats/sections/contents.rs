@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::sheet::*;
 use crate::document::Block;
 use crate::formats::pystats::align::Joined;
@@ -40,19 +42,20 @@ pub fn all<'a>(joined: Joined<'a>, tables: Tables<'a>) -> Vec<Section> {
                 .extend(ids.iter().map(|&id| comparison.row(id)));
         }
     }
-    let mut sections = vec![
-        sheet.execution_counts(),
-        sheet.specialization(),
-        sheet.effectiveness(),
-        sheet.pair_counts(),
-        sheet.neighbours(),
-        sheet.fields(CALLS),
-        sheet.fields(OBJECTS),
-        sheet.fields(GC),
-        sheet.tier2(),
-        sheet.fields(FREE_THREADING),
-        sheet.fields(RARE_EVENTS),
+    let makers: [fn(&Sheet<'a>) -> Section; _] = [
+        Sheet::execution_counts,
+        Sheet::specialization,
+        Sheet::effectiveness,
+        Sheet::pair_counts,
+        Sheet::neighbours,
+        |sheet| sheet.fields(CALLS),
+        |sheet| sheet.fields(OBJECTS),
+        |sheet| sheet.fields(GC),
+        Sheet::tier2,
+        |sheet| sheet.fields(FREE_THREADING),
+        |sheet| sheet.fields(RARE_EVENTS),
     ];
+    let mut sections: Vec<Section> = makers.par_iter().map(|make| make(&sheet)).collect();
     sections.extend(tables.unknown_sections(sheet.unknown_in(None).to_vec(), FREE_FORM, &|rows| {
         sheet.unknown_tables(rows)
     }));

@@ -1,5 +1,7 @@
 //! Where one run takes the slow path, with every benchmark counting alike.
 
+use rayon::prelude::*;
+
 use crate::compare::{Row, RowSum};
 use crate::document::{Block, Cell, Column, Figure, Precision, Table};
 use crate::formats::pystats::align::Joined;
@@ -206,7 +208,7 @@ impl<'a> Survey<'a> {
 
 fn values<'a>(joined: Joined, rows: impl IntoIterator<Item = &'a Row>) -> Values {
     let sum = RowSum::of(rows.into_iter().filter(|row| row.comparable().is_some()));
-    sum.by_benchmark(joined.comparison).into_iter().map(|sides| sides[HEAD]).collect()
+    sum.by_benchmark(joined.comparison, HEAD)
 }
 
 fn sort(all: &mut [Opportunity]) {
@@ -225,8 +227,9 @@ fn percent(share: f64) -> String {
 
 pub fn ranked(joined: Joined) -> Vec<Opportunity> {
     let survey = Survey::new(joined);
+    let families: Vec<&Row> = survey.families().collect();
     let mut all: Vec<Opportunity> =
-        survey.families().flat_map(|family| survey.of_kinds(family)).collect();
+        families.par_iter().flat_map_iter(|family| survey.of_kinds(family)).collect();
     all.extend(survey.of_misses());
     all.extend(
         [survey.of_exits(), survey.of_unsupported()]
