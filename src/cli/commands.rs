@@ -1,15 +1,13 @@
 //! The commands, and the exit status of each outcome.
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::status::{Outcome, tell};
 use super::{
     bisect, comment, compare, completions, convert, deduce, explain, gen_printer, history, man,
-    record, run,
+    record, run, status,
 };
 use crate::compare::did_you_mean;
 
@@ -73,7 +71,7 @@ pub enum Command {
 
 /// Runs the command line of this process. The status is 0 when done, 1 when a `--fail-on` rule
 /// fired, and 2 after an error.
-pub fn main() -> ExitCode {
+pub fn main() -> ! {
     completions::answer_shell(Cli::command);
     let cli = Cli::parse();
     // A comparison is over in milliseconds, so this thread joins the pool and need not wait for another to
@@ -95,14 +93,7 @@ pub fn main() -> ExitCode {
         Some(Command::Completions(args)) => completions::run(args),
         Some(Command::Man) => man::run(Cli::command()),
     };
-    match outcome {
-        Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::Breach) => ExitCode::from(1),
-        Err(error) => {
-            tell(&format!("error: {error:#}"));
-            ExitCode::from(2)
-        }
-    }
+    status::exit(outcome)
 }
 
 /// A first input that does not exist may be a mistyped sub-command.

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::flags::{ExtraArgs, FilterArgs, JudgeArgs, OutputArgs, ReadArgs, SideArgs};
-use super::status::Outcome;
+use super::status::{Outcome, exit};
 use super::{load, output, present};
 use crate::formats::pystats;
 use crate::pipeline;
@@ -84,7 +84,8 @@ pub fn run(args: &CompareArgs) -> Result<Outcome> {
                 output::write_to(Some(path), json.as_bytes())?;
             }
             present::write(&text, &args.output)?;
-            Outcome::of(&report.gates)
+            // Freeing the runs and the report first would add a tenth to a small comparison.
+            exit(Outcome::of(&report.gates))
         },
     )
 }

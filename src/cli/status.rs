@@ -37,6 +37,18 @@ impl Outcome {
     }
 }
 
+/// Ends the process, with status 2 for an error.
+pub fn exit(outcome: Result<Outcome>) -> ! {
+    std::process::exit(match outcome {
+        Ok(Outcome::Done) => 0,
+        Ok(Outcome::Breach) => 1,
+        Err(error) => {
+            tell(&format!("error: {error:#}"));
+            2
+        }
+    })
+}
+
 /// Writes one line to stderr. It may quote input, and stderr may be closed.
 pub fn tell(message: &str) {
     let _ = writeln!(std::io::stderr(), "{}", harmless(message));

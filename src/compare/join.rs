@@ -6,8 +6,7 @@ use super::pair::Pair;
 use super::row::{Basis, Row, RowId};
 use super::slice::{Member, Slice};
 use crate::model::{
-    BASE, Count, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text, as_float, is_wrapped,
-    text,
+    BASE, Count, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text, is_wrapped, text,
 };
 
 /// A format's knowledge of how its runs line up.
@@ -60,7 +59,6 @@ impl<'a> Comparison<'a> {
         joined
     }
 
-    #[inline]
     fn row_of(&mut self, key: KeyId) -> &mut Row {
         let id = self.id_of(key).unwrap_or_else(|| {
             self.rows.push(Row::unmeasured(self.rows.len(), self.pair.keys()[key].clone()));
@@ -71,7 +69,6 @@ impl<'a> Comparison<'a> {
         &mut self.rows[id]
     }
 
-    #[inline]
     fn id_of(&self, key: KeyId) -> Option<RowId> {
         self.rows_by_key[key].map(|number| number.get() as RowId - 1)
     }
@@ -236,26 +233,17 @@ impl<'a> Comparison<'a> {
 
 /// Scales a count, but never down to zero. Wrapped counts are left alone so that they are still
 /// recognised, and maxima because they do not grow with the work.
-#[inline]
 fn scaled(key: &Key, count: Count, scale: f64) -> Count {
     if scale == 1.0 || count == 0 || is_wrapped(count) || key.is_maximum {
         return count;
     }
-    ((as_float(count) * scale).round() as Count).max(1)
+    ((count as f64 * scale).round() as Count).max(1)
 }
 
 fn group_by_shape(rows: &[Row]) -> Vec<Vec<RowId>> {
     let mut groups: Map<Shape, Vec<RowId>> = Map::default();
-    let mut previous = 0;
     for row in rows {
-        let shape = row.key.shape();
-        // Neighbours mostly share a shape, and comparing takes less time than hashing.
-        if groups.get_index(previous).is_none_or(|(same, _)| *same != shape) {
-            let group = groups.entry(shape);
-            previous = group.index();
-            group.or_default();
-        }
-        groups[previous].push(row.id);
+        groups.entry(row.key.shape()).or_default().push(row.id);
     }
     groups.into_values().collect()
 }

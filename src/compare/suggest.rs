@@ -1,6 +1,6 @@
 //! Matching what users type against what exists.
 
-use similar::TextDiff;
+use similar::algorithms::{Capture, myers};
 use wildmatch::WildMatch;
 
 use super::join::Comparison;
@@ -45,7 +45,10 @@ impl Glob {
 
 /// From 0 for nothing in common to 1 for equal.
 pub fn similarity(a: &str, b: &str) -> f32 {
-    TextDiff::from_chars(a, b).ratio()
+    let (a, b, mut edits) = (a.as_bytes(), b.as_bytes(), Capture::new());
+    // `TextDiff` would compile every algorithm that the crate has.
+    let Ok(()) = myers::diff(&mut edits, a, 0..a.len(), b, 0..b.len());
+    similar::diff_ratio(edits.ops(), a.len(), b.len())
 }
 
 /// The candidate most like `typed`, if any is at all like it.

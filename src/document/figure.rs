@@ -1,8 +1,7 @@
 //! Numbers as people read them.
 
 use std::cmp::Ordering;
-
-use crate::model::as_float;
+use std::fmt::Write;
 
 /// What a counter counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,7 +109,7 @@ impl Figure {
 
     fn push_magnitude(self, out: &mut String, precision: Precision) {
         let size = match self {
-            Self::Whole(value, _) => as_float(value.unsigned_abs()),
+            Self::Whole(value, _) => value.unsigned_abs() as f64,
             Self::Fraction(value) | Self::Decimal(value) => value.abs(),
         };
         match (self, precision) {
@@ -219,37 +218,23 @@ fn push_scaled(out: &mut String, mut size: f64, step: f64, suffixes: &[&str]) {
     out.push_str(suffixes[scale]);
 }
 
-/// Writes `size` with a fixed number of decimals. Reports hold tens of thousands of numbers, and `{:.2}`
-/// takes several times as long.
 fn push_fixed(out: &mut String, size: f64, decimals: u32) {
-    let unit = 10u64.pow(decimals);
-    let scaled = size * unit as f64 + 0.5;
-    if scaled >= u64::MAX as f64 {
-        return push_grouped(out, size as u128);
-    }
-    let scaled = scaled as u64;
-    push_grouped(out, (scaled / unit).into());
+    let unit = 10u128.pow(decimals);
+    let scaled = (size * unit as f64).round() as u128;
+    push_grouped(out, scaled / unit);
     if decimals > 0 {
-        out.push('.');
-        out.push_str(&itoa::Buffer::new().format(unit + scaled % unit)[1..]);
+        let _ = write!(out, ".{:01$}", scaled % unit, decimals as usize);
     }
 }
 
 fn push_grouped(out: &mut String, value: u128) {
-    let mut buffer = itoa::Buffer::new();
-    let digits = match u64::try_from(value) {
-        Ok(narrow) => buffer.format(narrow),
-        Err(_) => buffer.format(value),
-    };
-    let mut until_comma = (digits.len() - 1) % 3 + 1;
-    for digit in digits.bytes() {
-        if until_comma == 0 {
-            out.push(',');
-            until_comma = 3;
+    let _ = match value {
+        ..1000 => write!(out, "{value}"),
+        _ => {
+            push_grouped(out, value / 1000);
+            write!(out, ",{:03}", value % 1000)
         }
-        out.push(char::from(digit & 0x7f));
-        until_comma -= 1;
-    }
+    };
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::evidence::SideValues;
 use super::rules::Subject;
 use crate::compare::{Member, Pair, Spread};
-use crate::model::{BASE, Counts, HEAD, Key, Sample, as_float, is_wrapped};
+use crate::model::{BASE, Counts, HEAD, Key, Sample, is_wrapped};
 
 /// Which of the `N` sums a counter belongs to, one bit for each.
 pub type Terms = u32;
@@ -72,8 +72,6 @@ impl<const N: usize> Meter<N> {
                 terms &= terms - 1;
             }
         }
-        std::array::from_fn(
-            |sum| if wrapped >> sum & 1 == 1 { f64::NAN } else { as_float(sums[sum]) },
-        )
+        std::array::from_fn(|sum| if wrapped >> sum & 1 == 1 { f64::NAN } else { sums[sum] as f64 })
     }
 }

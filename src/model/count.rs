@@ -11,18 +11,6 @@ pub fn is_wrapped(count: Count) -> bool {
     count >= 1 << 63
 }
 
-/// `as f64`, but in one instruction where the count allows.
-#[inline]
-pub fn as_float(count: Count) -> f64 {
-    i64::try_from(count).map_or_else(|_| wide_float(count), |count| count as f64)
-}
-
-#[cold]
-#[inline(never)]
-fn wide_float(count: Count) -> f64 {
-    count as f64
-}
-
 /// Reads `1234`, `1,234`, `1 234` or `1_234`. `1,23` and `1.234` could be fractions, and are refused.
 pub fn parse_count(text: &str) -> Option<Count> {
     if let Ok(count) = text.parse::<u64>() {

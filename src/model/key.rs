@@ -39,7 +39,6 @@ impl<'a> Shape<'a> {
     }
 
     /// The key `text`, which has this shape and these indexes.
-    #[inline]
     pub fn key(self, text: &str, [first, second]: [&str; 2]) -> Key {
         let mut end = 0;
         let cuts = [self.0[0], first, self.0[1], second].map(|part| {
@@ -50,7 +49,6 @@ impl<'a> Shape<'a> {
     }
 
     /// The indexes of `text`, if it has this shape and they hold only such bytes.
-    #[inline]
     pub fn indexes_in<'t>(
         self,
         text: &'t str,
@@ -65,7 +63,6 @@ impl<'a> Shape<'a> {
         (rest == tail).then_some([first, second])
     }
 
-    #[inline]
     fn cut(text: &'a str, cuts: [u32; 4]) -> Self {
         let [a, b, c, d] = cuts.map(|cut| cut as usize);
         Self([&text[..a], &text[b..c], &text[d..]])
@@ -149,14 +146,12 @@ impl Key {
     }
 
     /// The first two indexes; empty where there are fewer.
-    #[inline]
     pub fn indexes(&self) -> [&str; 2] {
         let [a, b, c, d] = self.cuts.map(|cut| cut as usize);
         [&self.text[a..b], &self.text[c..d]]
     }
 
     /// The first index; empty if there is none.
-    #[inline]
     pub fn index(&self) -> &str {
         &self.text[self.cuts[0] as usize..self.cuts[1] as usize]
     }
@@ -167,12 +162,10 @@ impl Key {
     }
 
     /// What follows the first index, up to the second or the end.
-    #[inline]
     pub(crate) fn between_indexes(&self) -> &str {
         &self.text[self.cuts[1] as usize..self.cuts[2] as usize]
     }
 
-    #[inline]
     pub(crate) fn shape(&self) -> Shape<'_> {
         Shape::cut(&self.text, self.cuts)
     }
@@ -183,7 +176,6 @@ impl Key {
     }
 
     /// One count of two, such as those of two processes.
-    #[inline]
     pub fn combine(&self, a: Count, b: Count) -> Count {
         if self.is_maximum { a.max(b) } else { a + b }
     }
@@ -214,8 +206,7 @@ fn closing_bracket(text: &str) -> Option<usize> {
 /// Orders text so that `[2]` comes before `[10]`.
 fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (a.as_bytes(), b.as_bytes());
-    let words = a.chunks_exact(8).zip(b.chunks_exact(8)).take_while(|(a, b)| a == b).count() * 8;
-    let same = words + a[words..].iter().zip(&b[words..]).take_while(|(a, b)| a == b).count();
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let digits = |text: &[u8]| text[same..].iter().take_while(|b| b.is_ascii_digit()).count();
     let (in_a, in_b) = (digits(a), digits(b));
     let inside_number = (same > 0 && a[same - 1].is_ascii_digit()) || (in_a > 0 && in_b > 0);

@@ -15,7 +15,7 @@ mod timings;
 pub use about::{About, Fact, NameTable};
 pub use benchmark::{Benchmark, Extremes, Sample};
 pub use collections::{Map, Set};
-pub use count::{Count, as_float, is_wrapped, parse_count};
+pub use count::{Count, is_wrapped, parse_count};
 pub use counts::{Counts, KeyId};
 pub use effect::Effect;
 pub use key::{Key, Shape};

@@ -35,13 +35,7 @@ pub fn render(report: &Report) -> String {
             let mut push = |sign: &str, side: usize, lines: std::ops::Range<usize>| {
                 for row in &sides[side][lines] {
                     let count = row.raw[side].unwrap_or_default();
-                    out.extend([
-                        sign,
-                        &harmless(row.key.as_str()),
-                        ": ",
-                        itoa::Buffer::new().format(count),
-                        "\n",
-                    ]);
+                    let _ = writeln!(out, "{sign}{}: {count}", harmless(row.key.as_str()));
                 }
             };
             match edit.as_tag_tuple() {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::compare::{Comparison, Row, RowId, ratio};
 use crate::document::{Bar, Block, Cell, Chart, Column, Figure, Precision, Table, Unit, counted};
-use crate::model::{BASE, Count, Effect, HEAD, Map, Text, as_float, text};
+use crate::model::{BASE, Count, Effect, HEAD, Map, Text, text};
 
 /// Makes the tables of one report.
 #[derive(Clone, Copy)]
@@ -102,9 +102,8 @@ impl<'a> Tables<'a> {
 
     /// `part / whole` on each side where that is defined.
     pub fn shares(part: Totals, whole: Totals) -> [Option<f64>; 2] {
-        [BASE, HEAD].map(|side| {
-            Some(as_float(part[side]?) / as_float(whole[side].filter(|&whole| whole > 0)?))
-        })
+        [BASE, HEAD]
+            .map(|side| Some(part[side]? as f64 / whole[side].filter(|&whole| whole > 0)? as f64))
     }
 
     /// The columns of a table of values, after the first.
@@ -315,8 +314,8 @@ impl<'a> CounterTable<'a> {
         }
         let [delta, quotient] = row.comparable().map_or([Cell::Missing, Cell::Missing], |counts| {
             let effect = self.tables.marks.get(&row.id).copied();
-            let quotient =
-                ratio(counts.map(as_float)).map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, effect));
+            let quotient = ratio(counts.map(|count| count as f64))
+                .map_or(Cell::Empty, |ratio| Cell::Ratio(ratio, effect));
             [
                 Cell::Delta(figure(counts[HEAD]).minus(figure(counts[BASE])), self.precision),
                 quotient,

@@ -99,7 +99,7 @@ impl<'a> Order<'a> {
         let mut counts: Vec<_> = counts.iter().collect();
         counts.sort_unstable_by_key(|&(id, _)| self.ranks[id]);
         for (id, count) in counts {
-            out.extend([self.keys[id].as_str(), ": ", itoa::Buffer::new().format(count), "\n"]);
+            let _ = writeln!(out, "{}: {count}", self.keys[id]);
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::formats::pystats::align::Aligned;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, UOP_EXECUTIONS, is_pair};
 use crate::judge::{Pattern, relative_change};
-use crate::model::{BASE, HEAD, Key, KeyId, Map, Set, Shape, as_float, is_wrapped};
+use crate::model::{BASE, HEAD, Key, KeyId, Map, Set, Shape, is_wrapped};
 
 /// A kind of instruction below this share of a benchmark's instructions is too rare to say much.
 const RARE_KIND: f64 = 0.001;
@@ -102,7 +102,7 @@ impl<'a> Detail<'a> {
             let counts = self.aligned.pair.aligned(side, &member.sides[side].first().counts);
             for (key, count) in counts.filter(|&(_, count)| !is_wrapped(count)) {
                 if let Some(part) = part_of(key) {
-                    parts.entry(part).or_default()[side] += as_float(count);
+                    parts.entry(part).or_default()[side] += count as f64;
                 }
             }
         }

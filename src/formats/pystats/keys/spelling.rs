@@ -77,7 +77,7 @@ impl Spelling {
         let is_bare = |uop: &str| uop.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
         let key = if self.has_bound {
             let bound = indexes[0].parse::<u64>().ok().filter(|bound| bound.is_power_of_two())?;
-            self.key.with_indexes([itoa::Buffer::new().format(bound.ilog2()), ""])
+            self.key.with_indexes([&bound.ilog2().to_string(), ""])
         } else if indexes[..self.uops].iter().any(|uop| is_bare(uop)) {
             let [first, second] =
                 indexes.map(|uop| if is_bare(uop) { format!("_{uop}") } else { uop.to_owned() });
@@ -153,16 +153,8 @@ pub fn spell(text: &str) -> Spelled {
 }
 
 fn is_name_byte(byte: u8) -> bool {
-    static IN_NAMES: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 128 {
-            // The `r` of a register suffix is the only lower-case letter in any name.
-            table[byte as usize] = matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'r');
-            byte += 1;
-        }
-        table
-    };
-    IN_NAMES[usize::from(byte)]
+    // The `r` of a register suffix is the only lower-case letter in any name.
+    matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'r')
 }
 
 /// Strips a suffix such as `_r01`, with which 3.15 says how many stack values are in registers

@@ -19,15 +19,6 @@ use crate::model::{Count, KeyId, parse_count};
 /// The key of the number of dumps that were added up.
 pub const FILES: &str = "__nfiles__";
 
-/// How values are read.
-#[derive(Clone, Copy, PartialEq)]
-enum Values {
-    /// As 64-bit numbers, which is quickest and fits nearly every file.
-    Plain,
-    /// As text, which keeps a larger sum exact and can quote a bad value.
-    Any,
-}
-
 /// What one file holds.
 #[derive(Clone, Default)]
 pub struct File {
@@ -48,17 +39,13 @@ pub struct File {
 
 impl File {
     pub fn parse(json: &str, dictionary: &mut Dictionary) -> serde_json::Result<Self> {
-        let mut parse = |values| {
-            let mut file = Self::default();
-            let mut deserializer = serde_json::Deserializer::from_str(json);
-            let parsed =
-                deserializer.deserialize_map(Parser { file: &mut file, dictionary, values });
-            if !file.has_timings {
-                parsed.and_then(|()| deserializer.end())?;
-            }
-            Ok(file)
-        };
-        parse(Values::Plain).or_else(|_: serde_json::Error| parse(Values::Any))
+        let mut file = Self::default();
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        let parsed = deserializer.deserialize_map(Parser { file: &mut file, dictionary });
+        if !file.has_timings {
+            parsed.and_then(|()| deserializer.end())?;
+        }
+        Ok(file)
     }
 
     /// Takes in what a key says of the file. Returns its id, if it is a counter's.
@@ -76,11 +63,11 @@ impl File {
 struct Parser<'a> {
     file: &'a mut File,
     dictionary: &'a mut Dictionary,
-    values: Values,
 }
 
 impl Parser<'_> {
-    fn add_text(&mut self, key: &str, value: &str) -> Result<(), String> {
+    /// The value comes as text, which keeps a sum past 64 bits exact and lets an error quote it.
+    fn add(&mut self, key: &str, value: &str) -> Result<(), String> {
         let Some(count) = count(value) else {
             self.file.skipped += 1;
             let spelled = spell(key);
@@ -94,11 +81,6 @@ impl Parser<'_> {
             self.file.malformed = self.file.malformed.take().or(is_miswritten.then_some(fault));
             return Ok(());
         };
-        self.add(key, count)
-    }
-
-    #[inline]
-    fn add(&mut self, key: &str, count: Count) -> Result<(), String> {
         if self.file.counts.len() + self.file.flags.len() > 2 * limits::DISTINCT_KEYS {
             return Err(Problem::too_many_keys().message);
         }
@@ -152,10 +134,7 @@ impl<'text> Visitor<'text> for Parser<'_> {
                     return Err(A::Error::custom("these are timings"));
                 }
                 "" => return Err(A::Error::custom("a key is empty")),
-                key if self.values == Values::Plain => {
-                    self.add(key, map.next_value::<u64>()?.into()).map_err(A::Error::custom)?
-                }
-                key => self.add_text(key, text(&mut map)?).map_err(A::Error::custom)?,
+                key => self.add(key, text(&mut map)?).map_err(A::Error::custom)?,
             }
         }
         Ok(())

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -43,10 +42,7 @@ pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
     if text.json.len() > limits::TIMINGS_BYTES {
         return Err(Problem::new("is over 16 MiB, the limit for timings; is it pyperf's?"));
     }
-    // An error is reported for the file as it is.
-    let suite =
-        serde_json::from_str(&condensed(text.json)).or_else(|_| serde_json::from_str(text.json));
-    let suite: Suite = suite.map_err(|error| {
+    let suite: Suite = serde_json::from_str(text.json).map_err(|error| {
         // Other tools call their results `benchmarks` too.
         let is_other_json = error.is_data() && !text.json.contains("\"runs\"");
         match is_other_json {
@@ -100,21 +96,6 @@ pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
         about.notes.push(Note::new(NoteKind::Skipped, text));
     }
     Ok(Piece::new(source, Scope::Timings, Run::without_counts(about, Some(timings))))
-}
-
-/// Leaves out what lies between the values of one benchmark's processes, which is most of a file.
-fn condensed(json: &str) -> String {
-    let (mut short, mut done) = (String::new(), 0);
-    let next_benchmark = Finder::new(r#""runs""#);
-    for start in Finder::new(r#""values":"#).find_iter(json.as_bytes()) {
-        let (Some(between), Some(length)) = (json.get(done..start), json[start..].find(']')) else {
-            break;
-        };
-        let is_first = done == 0 || next_benchmark.find(between.as_bytes()).is_some();
-        done = start + length + 1;
-        short.extend([if is_first { between } else { "},{" }, &json[start..done]]);
-    }
-    short + &json[done..]
 }
 
 /// The values of one process are more alike than those of two, so the error is between processes.

@@ -3,8 +3,6 @@
 //! Thousands of dumps repeat the same few thousand lines, so each distinct start of a line is
 //! understood once and becomes a slot.
 
-use wide::u8x16;
-
 use super::digits::plain_count;
 use crate::formats::pystats::keys::catalogue::is_pair;
 use crate::formats::pystats::keys::spelling::{Class, Spelled};
@@ -22,8 +20,8 @@ pub const LOOKAHEAD: usize = WIDTH + 24;
 
 /// A counter's start, ready to be compared with a line.
 struct Start {
-    /// Padded with zeros.
     bytes: [u8; WIDTH],
+    /// 0 if it is to match no line.
     length: u8,
 }
 
@@ -96,13 +94,12 @@ impl Slots {
 
     fn push(&mut self, text: Box<[u8]>, spelled: Spelled) -> SlotId {
         // A dump's flags need more than counting, so they are not to be matched.
-        // An empty mask over a byte that is not zero never matches.
-        let mut start = Start { bytes: [1; WIDTH], length: 0 };
+        let mut start = Start { bytes: [0; WIDTH], length: 0 };
         if text.len() <= WIDTH
             && !text.starts_with(b"\n")
             && (spelled.class != Class::Flag || text.starts_with(b"\""))
         {
-            start = Start { bytes: [0; WIDTH], length: text.len() as u8 };
+            start.length = text.len() as u8;
             start.bytes[..text.len()].copy_from_slice(&text);
         }
         self.starts.push(start);
@@ -115,7 +112,9 @@ impl Slots {
     /// Whether the line that `text` starts with is of this slot.
     #[inline(always)]
     pub fn opens(&self, slot: SlotId, text: &[u8; LOOKAHEAD]) -> bool {
-        self.starts[slot as usize].opens(text)
+        let Start { bytes, length } = &self.starts[slot as usize];
+        let length = usize::from(*length).min(WIDTH);
+        length > 0 && text[..length] == bytes[..length]
     }
 
     /// The count of a line of this slot, and where it ends, if it is plain digits.
@@ -124,23 +123,5 @@ impl Slots {
         let start = usize::from(self.starts[slot as usize].length).min(WIDTH);
         let (count, length) = plain_count(text[start..].first_chunk()?)?;
         Some((count, start + length))
-    }
-}
-
-impl Start {
-    /// Compares a fixed width with no branch, since the lengths of lines cannot be predicted.
-    #[inline(always)]
-    fn opens(&self, text: &[u8; LOOKAHEAD]) -> bool {
-        static MASKS: [[u8; WIDTH]; 2] = [[0xff; WIDTH], [0; WIDTH]];
-        let mask = &MASKS.as_flattened()[WIDTH - usize::from(self.length).min(WIDTH)..][..WIDTH];
-        let vector = |bytes: &[u8], at: usize| u8x16::from_array(bytes.as_chunks().0[at]);
-        let differences = |at| (vector(text, at) & vector(mask, at)) ^ vector(&self.bytes, at);
-        (differences(0)
-            | differences(1)
-            | differences(2)
-            | differences(3)
-            | differences(4)
-            | differences(5))
-            == u8x16::ZERO
     }
 }
