@@ -10,16 +10,16 @@ pub type NameTable = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default)]
 pub struct About {
-    /// Which format understands the keys.
+    /// The name of the format that understands the run's keys.
     pub kind: String,
     pub label: String,
-    /// The versions whose vocabulary fits the keys, oldest first. Empty if nothing is known.
+    /// The versions that could have written these keys, oldest first. Empty if nothing is known.
     pub versions: Vec<String>,
     /// Where the run came from. [`Fact`] lists the names that reports use.
     pub provenance: BTreeMap<String, String>,
-    /// Shared, because every file of a run repeats them.
+    /// Name tables, by their names. They are in an `Arc` because every file of a run has the same tables.
     pub tables: BTreeMap<String, Arc<NameTable>>,
-    /// Lines that were plainly not counters.
+    /// How many lines of the input were plainly not counters.
     pub skipped_lines: u64,
     pub notes: Vec<Note>,
 }
@@ -32,23 +32,24 @@ impl Fact {
     pub const FORK: &str = "fork";
     pub const BRANCH: &str = "branch";
     pub const DATE: &str = "date";
-    /// The version that a build or a file name claims. It is a label, and decides nothing.
+    /// The version that a build or a file name claims. It is only shown, and never used to decide anything.
     pub const RELEASE: &str = "release";
     pub const BUILD_FLAGS: &str = "build_flags";
-    /// Equal where the same list of benchmarks ran.
+    /// A hash that is equal in two runs of the same list of benchmarks.
     pub const BENCHMARK_HASH: &str = "benchmark_hash";
-    /// Equal where the same command was recorded.
+    /// A checksum that is equal in two recordings of the same command.
     pub const COMMAND: &str = "command_checksum";
-    /// The benchmark that a run of sums may be, going by the name of its folder.
+    /// For a run of sums, the name of its folder, which may be the name of the benchmark that ran.
     pub const FOLDER: &str = "folder";
     const FAILED: &str = "failed.";
 
-    /// The loops and the program that a benchmark was made to run.
+    /// The name of the fact that says which loop counts and which program a benchmark was made to run.
     pub fn pinned(benchmark: &str) -> String {
         format!("pinned.{benchmark}")
     }
 
-    /// Why a benchmark has no counts, in words that follow "it".
+    /// The name of the fact that says why a benchmark has no counts. Its value is a phrase that can
+    /// follow the benchmark's name, such as "counted nothing".
     pub fn failed(benchmark: &str) -> String {
         format!("{}{benchmark}", Self::FAILED)
     }
@@ -64,13 +65,13 @@ impl About {
         self.provenance.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    /// Whether both name a commit, and not the same one.
+    /// Whether both runs name a commit, and the commits differ.
     pub fn is_other_commit(&self, other: &Self) -> bool {
         let commits = self.fact(Fact::COMMIT).zip(other.fact(Fact::COMMIT));
         commits.is_some_and(|(ours, theirs)| !ours.starts_with(theirs) && !theirs.starts_with(ours))
     }
 
-    /// Takes in what is known of another part of the run. A fact on which they disagree is emptied.
+    /// Merges in what is known of another part of the run. A fact on which the parts disagree becomes empty.
     pub fn absorb(&mut self, other: &Self) {
         if self.versions.is_empty() {
             self.versions.clone_from(&other.versions);
@@ -82,17 +83,17 @@ impl About {
             match self.provenance.get_mut(name) {
                 None => drop(self.provenance.insert(name.clone(), value.clone())),
                 // The files of one run abbreviate its commit to different lengths.
-                Some(own) if name == Fact::COMMIT && is_same_commit => {
-                    own.truncate(own.floor_char_boundary(value.len()));
+                Some(known) if name == Fact::COMMIT && is_same_commit => {
+                    known.truncate(known.floor_char_boundary(value.len()));
                 }
-                Some(own) if own != value => own.clear(),
+                Some(known) if known != value => known.clear(),
                 Some(_) => {}
             }
         }
         for (name, table) in &other.tables {
-            let own = self.tables.entry(name.clone()).or_insert_with(|| table.clone());
-            if own != table {
-                Arc::make_mut(own).extend(NameTable::clone(table));
+            let merged = self.tables.entry(name.clone()).or_insert_with(|| table.clone());
+            if merged != table {
+                Arc::make_mut(merged).extend(NameTable::clone(table));
             }
         }
         self.skipped_lines = self.skipped_lines.saturating_add(other.skipped_lines);

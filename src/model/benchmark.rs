@@ -13,7 +13,7 @@ pub struct Sample {
     /// How many dumps or logs were added up, if that is known.
     pub files: Option<u64>,
     pub counts: Counts,
-    /// `None` unless each process was read by itself.
+    /// `None` unless the counts of each process were read separately.
     pub extremes: Option<Extremes>,
 }
 
@@ -49,15 +49,15 @@ impl Benchmark {
         &self.repeats
     }
 
-    /// What makes the counts of one of its runs stand for as many processes as the first had.
+    /// The factor that scales the counts of `repeat` to as many processes as the first run had.
     pub fn weight_of(&self, repeat: &Sample) -> f64 {
         match (self.first().files, repeat.files) {
-            (Some(first @ 1..), Some(own @ 1..)) => first as f64 / own as f64,
+            (Some(first @ 1..), Some(files @ 1..)) => first as f64 / files as f64,
             _ => 1.0,
         }
     }
 
-    /// Adds up the first runs, the second runs and so on, as far as all the parts have them.
+    /// Adds up the parts' first runs, their second runs and so on, for as many runs as every part has.
     pub fn sum(name: &str, parts: &[Self], keys: &Set<Key>) -> Self {
         let repeats = parts.iter().map(|part| part.repeats.len()).min().unwrap_or(1);
         let sum = |at: usize| Sample::sum(parts.iter().map(move |part| &part.repeats[at]), keys);
@@ -76,10 +76,10 @@ impl Benchmark {
         self.repeats.extract_if(.., |repeat| repeat.files != files).count()
     }
 
-    /// Follows a change in the list of keys.
+    /// Moves the counts to a new list of `keys`. `new_ids` is indexed by the old id.
     pub(super) fn renumber(&mut self, new_ids: &[KeyId], keys: &Set<Key>) {
         for Sample { counts, extremes, .. } in &mut self.repeats {
-            let bounds = extremes.iter_mut().flat_map(|own| [&mut own.lowest, &mut own.highest]);
+            let bounds = extremes.iter_mut().flat_map(|pair| [&mut pair.lowest, &mut pair.highest]);
             for counts in bounds.chain([counts]) {
                 counts.renumber(new_ids, keys);
             }
@@ -97,9 +97,9 @@ impl Sample {
         }
     }
 
-    /// Every key that it has a count or a bound for. A key may repeat.
+    /// Every key for which this sample has a count or an extreme. A key may repeat.
     pub(super) fn key_ids(&self) -> impl Iterator<Item = KeyId> {
-        let bounds = self.extremes.iter().flat_map(|own| [&own.lowest, &own.highest]);
+        let bounds = self.extremes.iter().flat_map(|pair| [&pair.lowest, &pair.highest]);
         bounds.chain([&self.counts]).flat_map(Counts::iter).map(|(id, _)| id)
     }
 }
@@ -108,7 +108,7 @@ impl Extremes {
     fn over(parts: &[&Self], keys: &Set<Key>) -> Self {
         let mut highest: BTreeMap<KeyId, Count> = BTreeMap::new();
         for (id, count) in parts.iter().flat_map(|part| part.highest.iter()) {
-            highest.entry(id).and_modify(|own| *own = count.max(*own)).or_insert(count);
+            highest.entry(id).and_modify(|most| *most = count.max(*most)).or_insert(count);
         }
         // A process that lacks a key counted zero.
         let lowest = |&id| Some((id, parts.iter().map(|part| part.lowest.get(id)).min()??));

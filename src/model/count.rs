@@ -3,10 +3,11 @@
 /// An exact sum of 64-bit counters.
 pub type Count = u128;
 
-/// Leaves room to add up any number of files without overflow.
+/// The most digits that a count may have. The limit leaves room to add up any number of files
+/// without overflow.
 const MAX_DIGITS: usize = 27;
 
-/// No program counts this high, so the counter was decremented below zero.
+/// Whether a counter was decremented below zero and wrapped around. No program really counts this high.
 pub fn is_wrapped(count: Count) -> bool {
     count >= 1 << 63
 }

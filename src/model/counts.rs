@@ -9,15 +9,15 @@ use super::key::Key;
 /// A key's position in the list of keys that the counts belong to.
 pub type KeyId = usize;
 
-/// Stands for a count that is kept among the large ones.
+/// In `small`, marks a count that is too big for it and is stored in `large`.
 const LARGE: u32 = u32::MAX;
 
-/// One count for each of some keys, in the order of their ids.
+/// A sparse map from key ids to counts, sorted by id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     ids: Vec<u32>,
     small: Vec<u32>,
-    /// By their place in `small`.
+    /// The counts that are marked [`LARGE`], by their index in `small`.
     large: BTreeMap<usize, Count>,
 }
 
@@ -37,7 +37,7 @@ impl Counts {
         }
     }
 
-    /// Follows a change in the list of keys.
+    /// Moves the counts to a new list of `keys`. `new_ids` is indexed by the old id.
     pub fn renumber(&mut self, new_ids: &[KeyId], keys: &Set<Key>) {
         self.ids.iter_mut().for_each(|id| *id = new_ids[*id as usize] as u32);
         if !self.ids.is_sorted_by(|a, b| a < b) {
@@ -45,7 +45,7 @@ impl Counts {
         }
     }
 
-    /// Makes one count of the entries with the same id among `keys`.
+    /// The ids of `entries` refer to `keys`. Entries with the same id are combined into one count.
     pub fn new(entries: impl Iterator<Item = (KeyId, Count)> + Clone, keys: &Set<Key>) -> Self {
         // Marking the ids and reading them off in order is quicker than sorting.
         let mut present = vec![0u64; keys.len().div_ceil(64)];
@@ -64,7 +64,8 @@ impl Counts {
         let mut counts = Self { ids, small: vec![0; total], large: BTreeMap::new() };
         for (id, count) in entries {
             let at = places[id] as usize;
-            // Reading fresh memory before writing it costs a second page fault.
+            // If no id repeats, the old value is not read: reading fresh memory before writing it
+            // costs a second page fault.
             let count = if given == total { count } else { keys[id].combine(counts.at(at), count) };
             counts.small[at] = count.min(LARGE.into()) as u32;
             if count >= LARGE.into() {

@@ -12,9 +12,10 @@ use super::count::Count;
 #[derive(Clone, Debug)]
 pub struct Key {
     text: Arc<str>,
-    /// Where the first two indexes start and end; at the end of the text if there are fewer.
+    /// The offsets at which the first two indexes start and end. Those of a missing index are the
+    /// text's length.
     cuts: [u32; 4],
-    /// Its counts combine as the highest of them, and not as their sum.
+    /// Whether two counts of this key combine as their maximum, and not as their sum.
     pub is_maximum: bool,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Shape<'a> {
         self.key(&text, [first, second])
     }
 
-    /// The key `text`, which has this shape and these indexes.
+    /// Makes a key of `text`, which must already have this shape and these indexes.
     pub fn key(self, text: &str, [first, second]: [&str; 2]) -> Key {
         let mut end = 0;
         let cuts = [self.0[0], first, self.0[1], second].map(|part| {
@@ -48,7 +49,7 @@ impl<'a> Shape<'a> {
         Key { text: text.into(), cuts, is_maximum: false }
     }
 
-    /// The indexes of `text`, if it has this shape and they hold only such bytes.
+    /// The indexes of `text`, if it has this shape and every byte of its indexes passes `is_allowed`.
     pub fn indexes_in<'t>(
         self,
         text: &'t str,
@@ -175,7 +176,7 @@ impl Key {
         Self { is_maximum: self.is_maximum, ..self.shape().with_indexes(indexes) }
     }
 
-    /// One count of two, such as those of two processes.
+    /// Combines two counts of this key, such as those of two processes.
     pub fn combine(&self, a: Count, b: Count) -> Count {
         if self.is_maximum { a.max(b) } else { a + b }
     }

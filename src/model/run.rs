@@ -16,16 +16,16 @@ use super::timings::Timings;
 pub struct Run {
     pub about: About,
     pub timings: Option<Timings>,
-    /// What the samples' ids refer to. The parts that one reader makes share one list.
+    /// The list that the samples' key ids refer to. All the runs that one reader makes share one list.
     keys: Arc<Set<Key>>,
     work: Work,
 }
 
 #[derive(Clone, Debug)]
 enum Work {
-    /// The input does not say what ran.
+    /// One total, where the input does not say which benchmarks ran.
     Sums(Benchmark),
-    /// In the order of their names. A run that has only timings has none.
+    /// Named benchmarks, sorted by name. The list is empty for a run that has only timings.
     Suite(Vec<Benchmark>),
 }
 
@@ -85,7 +85,7 @@ impl Run {
         matches!(self.work, Work::Sums(_))
     }
 
-    /// Sums are one benchmark.
+    /// A run of sums has a single benchmark, named [`Benchmark::ALL`].
     pub fn benchmarks(&self) -> &[Benchmark] {
         match &self.work {
             Work::Sums(sums) => std::slice::from_ref(sums),
@@ -104,36 +104,37 @@ impl Run {
         let facts = self.about.provenance.iter();
         let failures =
             facts.filter_map(|(fact, why)| Some((Fact::failed_benchmark(fact)?, why.as_str())));
-        failures.filter(|(name, _)| self.benchmarks().iter().all(|own| own.name != *name))
+        failures
+            .filter(|(name, _)| self.benchmarks().iter().all(|benchmark| benchmark.name != *name))
     }
 
-    /// How often its most repeated benchmark ran.
+    /// The number of runs of the benchmark that ran most often.
     pub fn repeats(&self) -> usize {
         self.benchmarks().iter().map(|benchmark| benchmark.repeats().len()).max().unwrap_or(1)
     }
 
-    /// The number of files in the first runs, if it is known.
+    /// How many files were added up in the benchmarks' first runs, if that is known.
     pub fn files(&self) -> Option<u64> {
         let files = self.benchmarks().iter().map(|benchmark| benchmark.first().files);
         files.reduce(|a, b| Some(a?.saturating_add(b?)))?
     }
 
-    /// The first run of each benchmark, so a key may repeat.
+    /// The counts in the first run of each benchmark. A key appears once for each benchmark that has it.
     pub fn counters(&self) -> impl Iterator<Item = (&Key, Count)> {
         let counts = self.benchmarks().iter().flat_map(|benchmark| benchmark.first().counts.iter());
         counts.map(|(id, count)| (&self.keys[id], count))
     }
 
-    /// One key's count over the first runs, if any of them has it.
+    /// One key's count over the benchmarks' first runs, if any of them has the key.
     pub fn total(&self, key: &str) -> Option<Count> {
         let (id, key) = self.keys.get_full(key)?;
         self.benchmarks()
             .iter()
-            .filter_map(|own| own.first().counts.get(id))
+            .filter_map(|benchmark| benchmark.first().counts.get(id))
             .reduce(|a, b| key.combine(a, b))
     }
 
-    /// Makes sums the one benchmark of a suite.
+    /// Turns a run of sums into a suite with one benchmark of this name. A suite is returned unchanged.
     #[must_use]
     pub fn named(mut self, name: &str) -> Self {
         self.work = match self.work {
@@ -156,7 +157,8 @@ impl Run {
         self
     }
 
-    /// Sums of another number of files are other work. Returns how many such repeats it dropped.
+    /// In a run of sums, drops each repeat with another number of files than the first, since it
+    /// did different work. Returns how many repeats were dropped.
     pub fn drop_unlike_repeats(&mut self) -> usize {
         match &mut self.work {
             Work::Sums(sums) => sums.drop_unlike_repeats(),
@@ -164,12 +166,12 @@ impl Run {
         }
     }
 
-    /// Replaces each key for which `rename` has another.
+    /// Replaces each key for which `rename` returns a new key.
     pub fn rekey(&mut self, mut rename: impl FnMut(&Key) -> Option<Key>) {
         let renames = self.keys.iter().enumerate().filter_map(|(id, key)| Some((id, rename(key)?)));
         let renames: Vec<(KeyId, Key)> = renames.collect();
         let keys = Arc::make_mut(&mut self.keys);
-        // A key keeps its id, which spares touching the counts, unless another has its new name.
+        // A renamed key keeps its id, so the counts need no change unless the new name is already taken.
         let clashes: Map<KeyId, Key> = renames
             .into_iter()
             .filter_map(|(id, key)| keys.replace_index(id, key).err().map(|(_, key)| (id, key)))
@@ -178,12 +180,15 @@ impl Run {
             let mut merged = Set::default();
             let new_id = |(id, key)| merged.insert_full(clashes.get(&id).unwrap_or(key).clone()).0;
             let new_ids: Vec<KeyId> = keys.iter().enumerate().map(new_id).collect();
-            self.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(&new_ids, &merged));
+            self.work
+                .benchmarks_mut()
+                .iter_mut()
+                .for_each(|benchmark| benchmark.renumber(&new_ids, &merged));
             self.keys = merged.into();
         }
     }
 
-    /// Adds up parts of one run. The first gives the label.
+    /// Adds up parts of one run. The result has the first part's label.
     pub fn sum(parts: Vec<Self>) -> Self {
         Self::combine(parts, |name, mut parts, keys| match parts.len() {
             1 => parts.remove(0),
@@ -191,18 +196,19 @@ impl Run {
         })
     }
 
-    /// Makes repeats of runs of the same work. The first gives the label.
+    /// Joins runs of the same work as the repeats of one run. The result has the first run's label.
     pub fn repeated(runs: Vec<Self>) -> Self {
         Self::combine(runs, |_, mut runs, _| runs.remove(0).with_repeats(runs))
     }
 
-    /// `merge` makes one benchmark of those that have the same name.
+    /// Joins runs into one. `merge` combines the benchmarks that have the same name.
     fn combine(
         mut parts: Vec<Self>,
         merge: impl Fn(&str, Vec<Benchmark>, &Set<Key>) -> Benchmark,
     ) -> Self {
         let keys = share_keys(&mut parts);
-        // Beside sums, the counts of single benchmarks no longer add up to the whole.
+        // If any part holds only sums, the result does too: the named benchmarks would not add up
+        // to the whole.
         let has_sums = parts.iter().any(Self::is_sums);
         let (mut about, mut timings) = (None::<About>, None);
         let mut by_name: BTreeMap<String, Vec<Benchmark>> = BTreeMap::new();
@@ -230,7 +236,7 @@ impl Run {
     }
 }
 
-/// Makes the samples of all parts refer to one list, which holds only the keys that they use.
+/// Makes the samples of all parts refer to one list of keys, which holds only the keys that they use.
 fn share_keys(parts: &mut [Run]) -> Arc<Set<Key>> {
     let mut lists: Map<_, (Arc<Set<Key>>, Vec<bool>)> = Map::default();
     for part in parts.iter() {
@@ -256,7 +262,10 @@ fn share_keys(parts: &mut [Run]) -> Arc<Set<Key>> {
     }
     for part in parts {
         if let Some(new_ids) = new_ids.get(&Arc::as_ptr(&part.keys)) {
-            part.work.benchmarks_mut().iter_mut().for_each(|own| own.renumber(new_ids, &shared));
+            part.work
+                .benchmarks_mut()
+                .iter_mut()
+                .for_each(|benchmark| benchmark.renumber(new_ids, &shared));
         }
     }
     shared.into()
@@ -287,8 +296,11 @@ mod tests {
 
     #[test]
     fn keys_that_get_one_name_add_up_and_keys_that_swap_do_not() {
-        let mut own = run("a", &[("p", 1), ("q", 20), ("r", 300)]);
-        own.rekey(|key| Some(Key::new(if key.as_str() == "q" { "p" } else { "q" })));
-        assert_eq!([own.total("p"), own.total("q"), own.total("r")], [Some(20), Some(301), None]);
+        let mut renamed = run("a", &[("p", 1), ("q", 20), ("r", 300)]);
+        renamed.rekey(|key| Some(Key::new(if key.as_str() == "q" { "p" } else { "q" })));
+        assert_eq!(
+            [renamed.total("p"), renamed.total("q"), renamed.total("r")],
+            [Some(20), Some(301), None]
+        );
     }
 }

@@ -52,7 +52,7 @@ impl Text {
         Self(vec![Span::Mark(effect)]).then(text)
     }
 
-    /// Our own prose, with names between backticks.
+    /// Parses prose of ours in which names stand between backticks.
     pub fn marked(prose: &str) -> Self {
         let span = |(at, part): (usize, &str)| match at % 2 {
             0 => Span::Plain(part.to_owned().into()),
@@ -90,18 +90,18 @@ impl Text {
         list
     }
 
-    /// A list of at most `most` names, which counts the rest.
+    /// Lists at most `most` names, and ends with "and N more" if there are others.
     pub fn names(names: &[impl AsRef<str>], most: usize) -> Self {
         let more = (names.len() > most).then(|| format!("{} more", names.len() - most).into());
         Self::list(names.iter().take(most).map(|name| Self::code(name.as_ref())).chain(more))
     }
 
-    /// In characters, as plain text.
+    /// The number of characters in the plain-text form.
     pub fn length(&self) -> usize {
         self.to_string().chars().count()
     }
 
-    /// Cuts its longest names until it has at most `most` characters, or none is long.
+    /// Cuts the longest names until the text has at most `most` characters, or no long name is left.
     #[must_use]
     pub fn shortened(mut self, most: usize) -> Self {
         const SHORT_NAME: usize = 24;
@@ -119,7 +119,7 @@ impl Text {
         self
     }
 
-    /// Starts with a capital letter, unless it starts with a name.
+    /// Capitalizes the first letter, unless the text starts with a name.
     #[must_use]
     pub fn capitalized(mut self) -> Self {
         if let Some(Span::Plain(words)) = self.0.first_mut()

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 pub struct Timings {
     /// The name of the computer, where the file gives it.
     pub machine: Option<String>,
-    /// By the timing's own name, which need not be that of its benchmark.
+    /// Keyed by the name in the timing file, which may differ from the name of the counted benchmark.
     pub by_name: BTreeMap<String, Timing>,
 }
 
