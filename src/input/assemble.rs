@@ -66,34 +66,36 @@ pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, I
     Ok(labelled(run, root, folder))
 }
 
-/// Makes a run of each input that adds something. A shell's `FOLDER/*` gives what `FOLDER` does.
+/// Makes a run of each input that has something to add, for inputs that are to be summed. The same files are
+/// passed over as inside a folder, so that a shell's `FOLDER/*` gives the same result as `FOLDER`.
 pub fn assemble_parts<'a>(
     roots: &[&'a Path],
     mut found: Vec<Found>,
     bad_files: BadFiles,
 ) -> Result<Vec<(&'a Path, Run)>, InputError> {
-    let whole_inputs = found.iter().flat_map(|own| &own.pieces);
-    let sums = totals::among_files(whole_inputs.filter(|own| own.sources[0].is_whole_input()));
-    for own in &mut found {
-        let pieces = own.pieces.extract_if(.., |piece| sums.contains(&piece.sources[0]));
+    let whole_inputs = found.iter().flat_map(|input| &input.pieces);
+    let sums = totals::among_files(whole_inputs.filter(|piece| piece.sources[0].is_whole_input()));
+    for input in &mut found {
+        let pieces = input.pieces.extract_if(.., |piece| sums.contains(&piece.sources[0]));
         let passed_over =
             |mut total: Piece| (total.sources.remove(0), Problem::foreign("is a total"));
-        own.problems.extend(pieces.map(passed_over));
+        input.problems.extend(pieces.map(passed_over));
     }
-    let is_counted = |own: &Found| own.pieces.iter().any(|piece| piece.scope != Scope::Timings);
+    let is_counted = |input: &Found| input.pieces.iter().any(|piece| piece.scope != Scope::Timings);
     let has_counts = found.iter().any(is_counted);
 
-    let adds_nothing = |(root, own): &(&Path, Found)| {
-        let is_foreign = own.problems.iter().all(|(_, problem)| problem.foreign);
-        has_counts && !is_counted(own) && is_foreign && (root.is_file() || own.is_only_links())
+    let adds_nothing = |(root, input): &(&Path, Found)| {
+        let is_foreign = input.problems.iter().all(|(_, problem)| problem.foreign);
+        has_counts && !is_counted(input) && is_foreign && (root.is_file() || input.is_only_links())
     };
     let (idle, parts): (Vec<_>, Vec<_>) = roots.iter().copied().zip(found).partition(adds_nothing);
-    let counted = parts.iter().find_map(|(_, own)| Some(own.pieces.first()?.sources[0].clone()));
-    let part = |(root, own)| Ok((root, assemble(root, own, bad_files)?));
+    let counted =
+        parts.iter().find_map(|(_, input)| Some(input.pieces.first()?.sources[0].clone()));
+    let part = |(root, input)| Ok((root, assemble(root, input, bad_files)?));
     let mut parts: Vec<(&Path, Run)> = parts.into_iter().map(part).collect::<Result<_, _>>()?;
 
     let (timed, foreign): (Vec<_>, Vec<_>) =
-        idle.into_iter().map(|(_, own)| (own.pieces, own.problems)).unzip();
+        idle.into_iter().map(|(_, input)| (input.pieces, input.problems)).unzip();
     let first = &mut parts[0].1;
     first.about.notes.extend(left_out_notes(&[], 0, &foreign.concat()));
     if let Some(counted) = counted {
@@ -102,7 +104,8 @@ pub fn assemble_parts<'a>(
     Ok(parts)
 }
 
-/// `folder` is the innermost one that holds all its files.
+/// Labels a run after its input, unless it has a label. `folder` is the innermost folder that holds
+/// all of the run's files.
 fn labelled(mut run: Run, root: &Path, folder: Option<String>) -> Run {
     if run.about.label.is_empty() {
         run.about.label = label_of(root);
@@ -114,7 +117,8 @@ fn labelled(mut run: Run, root: &Path, folder: Option<String>) -> Run {
     run
 }
 
-/// Keeps the version that most files have. Returns how many odd files have no entry in `bad`.
+/// Keeps the pieces of the version that most files have, and moves those that conflict with them to
+/// `bad`. A piece names only its first few files, so this returns how many more were dropped.
 fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) -> u64 {
     let dialect = |piece: &Piece| (piece.run.about.kind.clone(), piece.run.about.versions.clone());
     let mut files = BTreeMap::new();
@@ -147,27 +151,29 @@ fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) ->
     unnamed
 }
 
-/// Names samples after their sub-folders. Returns the innermost folder that wraps them all.
+/// Names each piece's benchmark after its sub-folder. Returns the innermost folder that holds all the pieces.
 fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
     let folders: Vec<_> = pieces.iter().map(|piece| piece.sources[0].folders()).collect();
     let wrappers = (0..folders[0].len())
-        .take_while(|&at| folders.iter().all(|own| own.get(at) == folders[0].get(at)))
+        .take_while(|&at| folders.iter().all(|path| path.get(at) == folders[0].get(at)))
         .count();
     let mut places: BTreeMap<Option<String>, (Scope, Source)> = BTreeMap::new();
     let several = pieces.len() > 1;
     for (piece, folders) in pieces.iter_mut().zip(&folders).filter(|_| several) {
         let source = &piece.sources[0];
-        let own_names = piece.run.names();
-        let benchmark = match own_names.first() {
-            Some(name) if own_names.len() == 1 => Some((*name).to_owned()),
-            Some(_) => return Err(twice(source, "is a whole suite, but other runs lie beside it")),
+        let stated_names = piece.run.names();
+        let benchmark = match stated_names.first() {
+            Some(name) if stated_names.len() == 1 => Some((*name).to_owned()),
+            Some(_) => {
+                return Err(ambiguous(source, "is a whole suite, but other runs lie beside it"));
+            }
             None => folders.get(wrappers).cloned(),
         };
         if let Some((scope, other)) =
             places.insert(benchmark.clone(), (piece.scope, source.clone()))
             && (scope, piece.scope) != (Scope::Processes, Scope::Processes)
         {
-            return Err(twice(
+            return Err(ambiguous(
                 source,
                 &format!("and {} may hold the same counts, or different runs", other.relative()),
             ));
@@ -177,7 +183,7 @@ fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
         }
     }
     if let Some((_, loose)) = places.get(&None).filter(|_| places.len() > 1) {
-        return Err(twice(
+        return Err(ambiguous(
             loose,
             "belongs to no benchmark, but other counts lie in sub-folders or in files of one benchmark",
         ));
@@ -185,7 +191,7 @@ fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
     Ok(folders[0][..wrappers].last().cloned())
 }
 
-fn twice(source: &Source, cause: &str) -> InputError {
+fn ambiguous(source: &Source, cause: &str) -> InputError {
     let advice =
         "name the file or folder that you mean, or add them up with `pystats-diff convert`";
     Problem::new(format!("{cause}; {advice}")).in_file(source)
@@ -194,7 +200,7 @@ fn twice(source: &Source, cause: &str) -> InputError {
 fn add_up(root: &Path, mut pieces: Vec<Piece>) -> Result<Run, InputError> {
     let first = &pieces[0];
     let other_run = |odd: &Piece, how: &str| {
-        Err(twice(&odd.sources[0], &format!("{how} than {}", first.sources[0].relative())))
+        Err(ambiguous(&odd.sources[0], &format!("{how} than {}", first.sources[0].relative())))
     };
     if let Some(odd) = pieces.iter().find(|odd| odd.run.about.is_other_commit(&first.run.about)) {
         return other_run(odd, "is from another commit");
@@ -202,7 +208,7 @@ fn add_up(root: &Path, mut pieces: Vec<Piece>) -> Result<Run, InputError> {
     if let Some(odd) = pieces.iter().find(|odd| odd.run.repeats() != first.run.repeats()) {
         return other_run(odd, "has another number of repeats");
     }
-    // A snapshot of one benchmark is labelled as that benchmark, not as the suite.
+    // A snapshot in a benchmark's folder is labelled after that benchmark, which is no label for the suite.
     let is_nested = pieces.len() > 1 && !first.sources[0].folders().is_empty();
     if is_nested && first.run.fact(Fact::COMMIT).is_none() {
         pieces[0].run.about.label.clear();

@@ -1,4 +1,4 @@
-//! Finds logs that repeat dumps which are files too.
+//! Finds logs that hold copies of dumps which the input also has as separate files.
 
 use super::error::Problem;
 use super::listing::Links;
@@ -12,7 +12,7 @@ pub fn repeating_logs(pieces: &[Piece], links: Links) -> Vec<(Source, Problem)> 
     if logs.peek().is_none() {
         return Vec::new();
     }
-    // Two runs of a series may agree in every count.
+    // Two runs of a series may agree in every count, so copies are looked for only within each run.
     let place = |source: &Source| {
         (links == Links::AmongRuns).then(|| (source.input, source.first_step().0))
     };

@@ -63,7 +63,7 @@ impl Problem {
         }
     }
 
-    /// Names the place.
+    /// Turns the problem into an error that names its file.
     pub fn in_file(self, place: impl ToString) -> InputError {
         InputError { place: place.to_string(), problem: self }
     }

@@ -49,7 +49,7 @@ impl Compression {
         ))
     }
 
-    /// The same, but expands on another core while `read` works.
+    /// Like [`Compression::expand`], but decompresses on another thread while `read` works.
     pub fn expand_beside(
         self,
         mut packed: impl Read + Send,
@@ -67,7 +67,7 @@ impl Compression {
             });
             sent.or_else(|error| sender.send(Err(error))).ok()
         };
-        // The two wait for each other, so they cannot be tasks in a pool.
+        // The two threads block on each other, so as tasks in a pool they could deadlock.
         thread::scope(|scope| {
             scope.spawn(send_all);
             read(&mut Received { chunks, current: Cursor::default() })
@@ -111,7 +111,7 @@ impl<R: Read> Read for Counted<'_, R> {
     }
 }
 
-/// Stops a stream that expands beyond all reason.
+/// Fails once a stream has expanded past the limit for its packed size.
 pub struct Bounded<'a, R> {
     pub inner: R,
     pub packed_bytes: &'a Cell<u64>,

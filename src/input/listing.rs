@@ -31,12 +31,13 @@ fn identity(path: &Path) -> io::Result<std::path::PathBuf> {
     path.canonicalize()
 }
 
-/// What it means that a file is in two places.
+/// How to treat a file that is found under two names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Links {
-    /// The inputs are parts of one run, in which it counts once.
+    /// The inputs are parts of one run, so the file counts once.
     InOneRun,
-    /// The inputs hold many runs, which may share it. A link to a run beside it is still no new run.
+    /// The inputs hold many runs, which may share the file. A mere link to another run is still not
+    /// a new run.
     AmongRuns,
 }
 
@@ -51,11 +52,15 @@ pub fn list(roots: &[&Path], links: Links) -> Listing {
             continue;
         }
         let entries = WalkDir::new(root).follow_links(true).into_iter();
-        for entry in entries.filter_entry(|own| own.depth() == 0 || !is_litter(own.file_name())) {
+        for entry in
+            entries.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name()))
+        {
             match entry {
                 // The input itself may be a pipe.
-                Ok(own) if own.file_type().is_file() || (own.depth() == 0 && !root.is_dir()) => {
-                    all.push(source(own.path()))
+                Ok(entry)
+                    if entry.file_type().is_file() || (entry.depth() == 0 && !root.is_dir()) =>
+                {
+                    all.push(source(entry.path()))
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -66,7 +71,7 @@ pub fn list(roots: &[&Path], links: Links) -> Listing {
         }
     }
     let identities: Vec<_> =
-        all.par_iter().with_min_len(1000).map(|own| identity(own.path())).collect();
+        all.par_iter().with_min_len(1000).map(|source| identity(source.path())).collect();
     let mut names: Map<_, Vec<Source>> = Map::default();
     for (source, identity) in all.into_iter().zip(identities) {
         match identity {
@@ -76,17 +81,20 @@ pub fn list(roots: &[&Path], links: Links) -> Listing {
     }
     for mut same in names.into_values() {
         if same.len() > 1 {
-            // The name that a file has of its own says best which benchmark it belongs to.
-            same.sort_by_cached_key(|own| (links_in(own.path()), own.input, own.clone()));
+            // The name with the fewest symbolic links is kept, since it best says which benchmark
+            // the file belongs to.
+            same.sort_by_cached_key(|source| {
+                (links_in(source.path()), source.input, source.clone())
+            });
         }
         let kept = same.remove(0);
         for source in same {
-            let (own, first) = (source.path(), kept.path());
-            // An input that the user names twice is meant twice.
-            let is_meant = own == first && roots[source.input] == roots[kept.input];
+            let (path, first) = (source.path(), kept.path());
+            // An input that the user names twice counts twice.
+            let is_meant = path == first && roots[source.input] == roots[kept.input];
             let is_shared = || {
                 source.input != kept.input
-                    || (own.parent() != first.parent() && links_in(own) == links_in(first))
+                    || (path.parent() != first.parent() && links_in(path) == links_in(first))
             };
             if is_meant || (links == Links::AmongRuns && is_shared()) {
                 listing.files.push(source);
@@ -104,7 +112,7 @@ fn links_in(path: &Path) -> usize {
 }
 
 fn unlisted(source: &Source, error: walkdir::Error) -> Option<Problem> {
-    // An editor's lock file is a link to nowhere.
+    // An editor's lock file is a broken link, which must not be reported as an unreadable file.
     if !source.is_whole_input() && source.path().file_name().is_some_and(is_litter) {
         return None;
     }

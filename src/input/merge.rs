@@ -19,7 +19,7 @@ pub(super) fn conflict(rest: &About, odd: &About) -> Option<String> {
     let disagrees = |name: &str| {
         let theirs = &odd.tables[name];
         let ours = rest.tables.get(name).filter(|&ours| ours != theirs)?;
-        theirs.iter().find(|(entry, value)| ours.get(*entry).is_some_and(|own| own != *value))
+        theirs.iter().find(|(entry, value)| ours.get(*entry).is_some_and(|known| known != *value))
     };
     let (entry, _) = odd.tables.keys().find_map(|name| disagrees(name))?;
     Some(format!(
@@ -31,8 +31,8 @@ pub(super) fn conflict(rest: &About, odd: &About) -> Option<String> {
 /// Adds the counts of further runs, each with the path that it came from, to `run`.
 pub fn merge(run: Run, more: Vec<(&Path, Run)>) -> Result<Run, InputError> {
     if let Some((path, odd)) = more.iter().find(|(_, more)| more.repeats() != run.repeats()) {
-        let (own, rest) = (counted(odd.repeats(), "run"), run.repeats());
-        let message = format!("has {own} and the rest {rest}, so they cannot be added up");
+        let (runs, rest) = (counted(odd.repeats(), "run"), run.repeats());
+        let message = format!("has {runs} and the rest {rest}, so they cannot be added up");
         return Err(Problem::new(message).in_file(path.display()));
     }
     Ok(Run::sum(of_one_build(run, more)?))
@@ -43,7 +43,7 @@ pub fn add_repeats(run: Run, repeats: Vec<(&Path, Run)>) -> Result<Run, InputErr
     if repeats.is_empty() {
         return Ok(run);
     }
-    // The first run alone says what was measured.
+    // Only the first run's provenance, tables and timings are kept.
     let mut runs = of_one_build(run, repeats)?;
     for repeat in &mut runs[1..] {
         repeat.about.provenance.clear();

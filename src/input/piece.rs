@@ -12,7 +12,8 @@ pub trait FileKind: Sync {
     fn kind(&self) -> &'static str;
     /// Whether a file that starts with these bytes (at most 4 KiB) is of this kind.
     fn recognises(&self, head: &[u8]) -> bool;
-    /// What [`Key::is_maximum`] is for a key of this kind.
+    /// Whether counts of this key combine as their maximum. It sets [`Key::is_maximum`] when a
+    /// snapshot is read.
     fn is_maximum(&self, _key: &Key) -> bool {
         false
     }
@@ -22,7 +23,8 @@ pub trait FileKind: Sync {
 
 /// Reads the files of one kind that one thread meets.
 pub trait Reader {
-    /// Reads one file, of which `head` previews the start. After a problem, none of it is counted.
+    /// Reads one file. `head` is a copy of the first bytes of `content`. After an error, none of
+    /// the file is counted.
     fn read(&mut self, source: &Source, head: &[u8], content: &mut dyn Read)
     -> Result<(), Problem>;
     fn finish(self: Box<Self>) -> Vec<Piece>;
@@ -31,31 +33,32 @@ pub trait Reader {
 /// The counts of files that lie in one folder and belong together.
 #[derive(Debug)]
 pub struct Piece {
-    /// The first of those files by name, at most [`Piece::NAMED_SOURCES`].
+    /// The first of those files in name order, at most [`Piece::NAMED_SOURCES`] of them.
     pub sources: Vec<Source>,
     pub scope: Scope,
     pub run: Run,
     pub fingerprints: Fingerprints,
 }
 
-/// Tells the counts of one process from those of any other.
+/// A hash of one process's counts, by which a copy of its dump is recognised.
 pub type Fingerprint = [u64; 2];
 
 #[derive(Debug, Default)]
 pub struct Fingerprints {
-    /// Of the processes that have a file to themselves.
+    /// One for each dump that is a file by itself.
     pub of_files: Vec<Fingerprint>,
+    /// Each log, with one for each dump in it.
     pub of_logs: Vec<(Source, Vec<Fingerprint>)>,
 }
 
 /// How much of a run a [`Piece`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
-    /// Some processes, to be added to those beside them.
+    /// The counts of some processes, to be added to the other such pieces in their folder.
     Processes,
-    /// Sums of the benchmark that its sample names.
+    /// The sums of one benchmark, whose name the run holds.
     Benchmark,
-    /// Sums of everything, which must not be added to their own parts.
+    /// The sums of a whole run, which must not be added to their own parts.
     Whole,
     /// No counts, but how long the benchmarks took.
     Timings,

@@ -1,4 +1,4 @@
-//! Tells the runs in a folder or an archive of runs apart.
+//! Splits a folder or an archive that holds several runs into those runs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -33,17 +33,17 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
     let (timed, counted): (Vec<_>, Vec<_>) = found
         .pieces
         .into_iter()
-        .partition(|own| own.scope == Scope::Timings && !own.sources[0].first_step().1);
+        .partition(|piece| piece.scope == Scope::Timings && !piece.sources[0].first_step().1);
     for piece in counted {
         parts.entry(place_of(&piece.sources[0])).or_default().pieces.push(piece);
     }
     for piece in timed {
-        let is_its_run = |own: &Piece| {
-            own.run.fact(Fact::COMMIT).and(piece.run.fact(Fact::COMMIT)).is_some()
-                && !own.run.about.is_other_commit(&piece.run.about)
+        let has_same_commit = |candidate: &Piece| {
+            candidate.run.fact(Fact::COMMIT).and(piece.run.fact(Fact::COMMIT)).is_some()
+                && !candidate.run.about.is_other_commit(&piece.run.about)
         };
-        match parts.values_mut().find(|own| is_its_run(&own.pieces[0])) {
-            Some(own) => own.pieces.push(piece),
+        match parts.values_mut().find(|part| has_same_commit(&part.pieces[0])) {
+            Some(part) => part.pieces.push(piece),
             None => {
                 let stem = piece.sources[0].name().replace(".json", "");
                 parts.entry(Place::Files(stem)).or_default().pieces.push(piece);
@@ -51,28 +51,29 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
         }
     }
     for (source, problem) in found.problems {
-        // A README beside the runs is no run, but a folder that holds only that is a lost one.
+        // A stray file beside the runs is ignored. A folder of only such files is kept, to be
+        // reported as a run with no counts.
         if !problem.foreign || source.first_step().1 {
             parts.entry(place_of(&source)).or_default().problems.push((source, problem));
         }
     }
-    let name = |own: &Found| {
-        sources(own)
-            .min_by_key(|own| own.path().as_os_str())
+    let name = |part: &Found| {
+        sources(part)
+            .min_by_key(|source| source.path().as_os_str())
             .map(|source| Key::new(&source.first_step().0))
     };
     let mut parts: Vec<(Place, Found)> = parts.into_iter().collect();
-    parts.sort_by_cached_key(|(_, own)| name(own));
-    for (place, mut own) in parts {
-        let path = path.join(name(&own).as_ref().map_or("", Key::as_str));
+    parts.sort_by_cached_key(|(_, part)| name(part));
+    for (place, mut part) in parts {
+        let path = path.join(name(&part).as_ref().map_or("", Key::as_str));
         if let Place::Folder(_) = place {
-            let of_pieces = own.pieces.iter_mut().flat_map(|piece| &mut piece.sources);
+            let of_pieces = part.pieces.iter_mut().flat_map(|piece| &mut piece.sources);
             of_pieces
-                .chain(own.problems.iter_mut().map(|own| &mut own.0))
+                .chain(part.problems.iter_mut().map(|(source, _)| source))
                 .for_each(Source::descend);
-            split_below(path, own, is_series && is_wrapper, runs);
+            split_below(path, part, is_series && is_wrapper, runs);
         } else {
-            runs.push((path, own));
+            runs.push((path, part));
         }
     }
 }
@@ -84,12 +85,14 @@ enum Place {
     Files(String),
 }
 
-/// Files with nothing to count stand for a run only where there are no others.
+/// A file for each piece and each problem. Files that hold no run are included only if there are no pieces.
 fn sources(found: &Found) -> impl Iterator<Item = &Source> {
-    let problems = found.problems.iter().filter(|own| !own.1.foreign || found.pieces.is_empty());
-    found.pieces.iter().map(|piece| &piece.sources[0]).chain(problems.map(|own| &own.0))
+    let problems =
+        found.problems.iter().filter(|(_, problem)| !problem.foreign || found.pieces.is_empty());
+    found.pieces.iter().map(|piece| &piece.sources[0]).chain(problems.map(|(source, _)| source))
 }
 
+/// Whether the pieces must come from more than one run.
 fn holds_several(pieces: &[Piece]) -> bool {
     let counted = || pieces.iter().filter(|piece| piece.scope != Scope::Timings);
     let depth = |piece: &Piece| piece.sources[0].folders().len();
@@ -97,11 +100,11 @@ fn holds_several(pieces: &[Piece]) -> bool {
         Scope::Benchmark => depth(piece) > 0,
         _ => depth(piece) > 1 || (depth(piece) > 0 && piece.run.names().len() > 1),
     };
-    let loose_wholes = counted().filter(|own| own.scope == Scope::Whole && depth(own) == 0);
-    let dated = counted().find(|piece| piece.run.fact(Fact::COMMIT).is_some());
+    let loose_wholes = counted().filter(|piece| piece.scope == Scope::Whole && depth(piece) == 0);
+    let with_commit = counted().find(|piece| piece.run.fact(Fact::COMMIT).is_some());
     counted().any(is_nested_suite)
         || loose_wholes.count() > 1
-        || dated.is_some_and(|first| {
-            counted().any(|own| own.run.about.is_other_commit(&first.run.about))
+        || with_commit.is_some_and(|first| {
+            counted().any(|piece| piece.run.about.is_other_commit(&first.run.about))
         })
 }

@@ -13,7 +13,7 @@ pub struct Source {
     path: PathBuf,
     /// How many components of `path` are the input itself.
     root_length: usize,
-    /// Which of the inputs that are read together it belongs to.
+    /// The index of the file's input, among the inputs that are read together.
     pub input: usize,
 }
 
@@ -64,7 +64,7 @@ impl Source {
         (below.next().unwrap_or_default().to_string_lossy().into_owned(), below.next().is_some())
     }
 
-    /// Takes the first folder below the input for the input.
+    /// Treats the first folder below the input as the input from now on.
     pub fn descend(&mut self) {
         self.root_length += 1;
     }

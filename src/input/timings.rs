@@ -30,20 +30,22 @@ pub fn set_timings(run: &mut Run, timed: Run) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Gives `run` its timings. `counted` is one of the files that its counts came from.
+/// Gives `run` the timings of the one file in `timed` that matches it, or else a note. `counted` is
+/// one of the files that the run's counts came from.
 pub fn attach(run: &mut Run, counted: &Source, mut timed: Vec<Piece>) {
     let names: Vec<String> = timed.iter().map(|piece| piece.sources[0].relative()).collect();
     timed.retain(|piece| !piece.run.about.is_other_commit(&run.about));
     if timed.len() > 1 {
-        // A result folder holds a file for each machine, and its counts are named after one.
+        // bench_runner's result folder has a timing file for each machine. The file of counts is
+        // named after one of those.
         let counted = counted.name();
         timed
             .retain(|piece| counted.starts_with(piece.sources[0].name().trim_end_matches(".json")));
     }
     match <[Piece; 1]>::try_from(timed) {
-        Ok([own]) => {
-            run.timings = own.run.timings;
-            run.about.notes.extend(own.run.about.notes);
+        Ok([piece]) => {
+            run.timings = piece.run.timings;
+            run.about.notes.extend(piece.run.about.notes);
         }
         Err(_) if names.is_empty() => {}
         Err(_) => {

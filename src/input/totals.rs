@@ -12,26 +12,29 @@ fn size(piece: &Piece) -> Count {
     piece.run.counters().map(|(_, count)| count).sum()
 }
 
-/// Drops each total. A stale one, or a stale file that looks like a part, is refused.
+/// Drops each total that lies beside its parts, so that nothing counts twice. Fails if the total
+/// and the parts seem to be from different runs.
 pub fn drop_beside_their_parts(pieces: &mut Vec<Piece>) -> Result<(), InputError> {
     let folders: Vec<_> = pieces.iter().map(|piece| piece.sources[0].folders()).collect();
     let mut totals: Vec<usize> = Vec::new();
     let wholes = pieces.iter().enumerate().filter(|(_, piece)| piece.scope == Scope::Whole);
     let mut has_no_parts = BTreeSet::new();
     for (at, total) in wholes {
-        let own = &folders[at];
-        if has_no_parts.contains(own) {
+        let folder = &folders[at];
+        if has_no_parts.contains(folder) {
             continue;
         }
         let is_part = |(part, below): &(&Piece, &Vec<String>)| {
-            below.starts_with(own) && (part.scope == Scope::Benchmark || below.len() > own.len())
+            below.starts_with(folder)
+                && (part.scope == Scope::Benchmark || below.len() > folder.len())
         };
-        let parts: Vec<_> = pieces.iter().zip(&folders).filter(is_part).map(|own| own.0).collect();
+        let parts: Vec<_> =
+            pieces.iter().zip(&folders).filter(is_part).map(|(part, _)| part).collect();
         if parts.is_empty() {
-            has_no_parts.insert(own);
+            has_no_parts.insert(folder);
             continue;
         }
-        let other_total = totals.last().filter(|&&other| folders[other] == *own);
+        let other_total = totals.last().filter(|&&other| folders[other] == *folder);
         let other_total = other_total.map(|&other| &pieces[other]);
         if let Some(rival) =
             other_total.filter(|other| size(other) != size(total)).or_else(|| rival(total, &parts))
@@ -59,7 +62,8 @@ fn rival<'a>(total: &Piece, parts: &[&'a Piece]) -> Option<&'a Piece> {
         let is_same = parts.iter().map(|part| size(part)).sum::<Count>() == size(total);
         return (!is_same).then_some(parts[0]);
     }
-    // Parts may be missing or run again, so only one that could stand for the whole is a rival.
+    // Parts may be missing or may have been run again, so the sums need not match. A part is a
+    // rival only if the parts outweigh the total, and this part alone is over half of the total.
     let has_files = parts.iter().chain([&total]).all(|piece| piece.run.files().is_some());
     let weight = |piece: &Piece| match piece.run.files() {
         Some(files) if has_files => files.into(),
@@ -72,7 +76,8 @@ fn rival<'a>(total: &Piece, parts: &[&'a Piece]) -> Option<&'a Piece> {
 
 /// The totals among files that were named one by one: `X.json` beside `X-BENCHMARK.json`.
 pub fn among_files<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Vec<Source> {
-    let (parts, others): (Vec<_>, Vec<_>) = pieces.partition(|own| own.scope == Scope::Benchmark);
+    let (parts, others): (Vec<_>, Vec<_>) =
+        pieces.partition(|piece| piece.scope == Scope::Benchmark);
     let size_of_parts: Count = parts.iter().map(|part| size(part)).sum();
     let is_total = |total: &&Piece| {
         let stem = total.sources[0].name().replace(".json", "-");

@@ -14,7 +14,7 @@ use super::limits;
 use super::litter::is_litter;
 use super::source::Source;
 
-/// How much of a file its kind is told from.
+/// How many of a file's first bytes are used to recognise its kind.
 pub const HEAD_BYTES: usize = 4096;
 
 /// Receives the plain files of an input.
@@ -29,7 +29,8 @@ pub(super) fn unpack_file(source: &Source, sink: &mut dyn Sink) -> Result<(), Pr
         return unpack(source, &mut io::stdin().lock(), 0, sink);
     }
     let file = File::open(source.path())?;
-    // A zip file's index is at its end. Seeking there spares holding the file in memory.
+    // A zip file's index is at its end. A file on disk allows seeking there, and so need not be
+    // held in memory.
     if source.path().extension().is_some_and(|ending| ending == "zip") && file.metadata()?.is_file()
     {
         let size = file.metadata()?.len();
@@ -72,7 +73,7 @@ fn unpack(
     }
 }
 
-/// A plain file or, for `-`, standard input. Nothing is unpacked.
+/// Opens a plain file or, for `-`, standard input. Nothing is unpacked.
 pub fn open_text(path: &Path) -> io::Result<impl Read + use<>> {
     let content: Box<dyn Read> =
         if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };

@@ -26,7 +26,7 @@ pub struct Found {
 }
 
 impl Found {
-    /// Whether it only repeats, through links, files that are counted elsewhere.
+    /// Whether the input has no counts of its own, and has links to files that are counted elsewhere.
     pub fn is_only_links(&self) -> bool {
         let is_link = |(_, problem): &(Source, Problem)| problem.message.starts_with(SAME_FILE);
         self.pieces.is_empty() && self.problems.iter().any(is_link)
@@ -59,14 +59,15 @@ impl Walker<'_> {
             return Err(Problem::new(message).in_file(log));
         }
         let mut found: Vec<Found> = roots.iter().map(|_| Found::default()).collect();
-        all.pieces.into_iter().for_each(|own| found[own.sources[0].input].pieces.push(own));
-        all.problems.into_iter().for_each(|own| found[own.0.input].problems.push(own));
+        all.pieces.into_iter().for_each(|piece| found[piece.sources[0].input].pieces.push(piece));
+        all.problems.into_iter().for_each(|problem| found[problem.0.input].problems.push(problem));
         Ok(found)
     }
 
     fn read(&self, listing: &Listing, left_out: &[(Source, Problem)]) -> Found {
         let left_out: Map<&Source, &Problem> = left_out.iter().map(|(a, b)| (a, b)).collect();
-        // The files of one folder are alike, so they go to one thread if there are enough others.
+        // Files of one folder are alike, and a reader is quicker on like files. So a batch is one
+        // folder, unless that would leave too few batches for the threads.
         let folders = listing.files.chunk_by(|a, b| a.path().parent() == b.path().parent());
         let most = listing.files.len().div_ceil(2 * MOST_THREADS);
         let batches: Vec<&[Source]> = folders.flat_map(|folder| folder.chunks(most)).collect();
@@ -78,7 +79,7 @@ impl Walker<'_> {
             }
             worker.finish()
         };
-        // Each worker learns the keys anew, so there is one for each core and no more.
+        // Each worker has to learn the keys for itself, so there are no more workers than cores.
         let cores = rayon::current_num_threads().div_ceil(self.side_by_side);
         let workers = cores.min(MOST_THREADS).min(batches.len());
         let mut found = Found { problems: listing.problems.clone(), ..Found::default() };

@@ -73,7 +73,7 @@ struct Parser<'a> {
     state: State,
     about: About,
     timings: Option<Timings>,
-    /// Each with its repeat and its benchmark.
+    /// Each sample, after the number of its repeat and the name of its benchmark.
     samples: Vec<(usize, Option<String>, Sample)>,
     /// The counters since the last directive, and the list that they belong to.
     pending: Vec<(KeyId, Count)>,

@@ -9,7 +9,7 @@ use crate::model::{About, Counts, Extremes, Key, Run, Sample, Set, Span, Text};
 
 /// The same counts give the same bytes.
 pub fn write(run: &Run) -> String {
-    // A run that needs nothing newer stays readable by older releases.
+    // A run that needs nothing from format 2 is written as format 1, which older releases can read.
     let mut samples = run.benchmarks().iter().flat_map(|benchmark| benchmark.repeats());
     let needs_2 = run.timings.is_some() || samples.any(|sample| extremes(sample).is_some());
     let mut out = format!("{MAGIC} {}\n", if needs_2 { 2 } else { 1 });
@@ -39,7 +39,7 @@ pub fn write(run: &Run) -> String {
     out + "@end\n"
 }
 
-/// Those of one process only repeat its counts.
+/// The extremes that are worth writing. Those of a single process would only repeat its counts.
 fn extremes(sample: &Sample) -> Option<&Extremes> {
     sample.extremes.as_ref().filter(|_| sample.files > Some(1))
 }
@@ -68,7 +68,7 @@ fn push_about(out: &mut String, about: &About) {
     }
 }
 
-/// Words at even positions, names at odd ones.
+/// Splits text into alternating parts: our words at even positions, and names at odd positions.
 fn words_and_names(text: &Text) -> Vec<String> {
     let mut parts = vec![String::new()];
     for span in &text.0 {
