@@ -13,7 +13,7 @@ use super::key::CacheKey;
 use super::workshop::Workshop;
 use crate::record::{Interpreter, Session};
 
-/// After a change to one of these, nothing that was built before can be trusted.
+/// The files that define the build. If one of them changes, earlier object files cannot be reused.
 const BUILD_SYSTEM: [&str; 8] = [
     "configure",
     "Makefile.pre.in",
@@ -28,7 +28,7 @@ const BUILD_SYSTEM: [&str; 8] = [
 const COMPILER_SETTINGS: [&str; 7] =
     ["CC", "CFLAGS", "CFLAGS_NODIST", "CPPFLAGS", "LDFLAGS", "LIBS", "PKG_CONFIG_PATH"];
 
-/// Starts an interpreter that was built with `--enable-shared`, which would otherwise load the
+/// A script that starts an interpreter built with `--enable-shared`, which would otherwise load the
 /// system's libpython.
 const LAUNCHER: &str = "python-with-library";
 const LAUNCHER_SCRIPT: &str = r#"#!/bin/sh
@@ -56,7 +56,7 @@ pub struct Builder<'a> {
 
 pub struct Build {
     pub python: PathBuf,
-    /// Its source tree.
+    /// The source tree that holds the interpreter.
     pub folder: PathBuf,
     pub key: CacheKey,
 }
@@ -80,22 +80,24 @@ impl Builder<'_> {
         Ok(Build { python, folder, key })
     }
 
+    /// Builds each revision without `--enable-pystats`, for timing.
     pub fn plain(&self, revisions: &[Revision]) -> Result<Vec<Interpreter>> {
         let plain = |revision| self.session.probe(&self.build(revision, Purpose::Timing)?.python);
         revisions.iter().map(plain).collect()
     }
 
-    /// The user's come last, and so prevail.
+    /// The arguments for `configure`. The user's arguments come last, so that they override ours.
     fn options(&self, purpose: Purpose) -> Vec<OsString> {
         let is_debug = self.configure.iter().any(|option| option == "--with-pydebug");
         let checks = if is_debug { "" } else { " -DNDEBUG" };
-        let own = match purpose {
+        let defaults = match purpose {
             Purpose::Counting => vec![format!("OPT=-O1 -g0{checks}"), "--enable-pystats".into()],
             Purpose::Timing => vec![format!("OPT=-O3 -g0{checks}")],
         };
-        let own = own.into_iter().map(OsString::from).chain(["--disable-test-modules".into()]);
+        let defaults =
+            defaults.into_iter().map(OsString::from).chain(["--disable-test-modules".into()]);
         let given = self.configure.iter().filter(|&option| option != "--enable-pystats");
-        own.chain(given.cloned()).collect()
+        defaults.chain(given.cloned()).collect()
     }
 
     fn fill(
@@ -125,8 +127,12 @@ impl Builder<'_> {
         };
         workshop.build(self.checkout, revision, &self.options(purpose), self.jobs, &step)?;
         workshop.copy_to(folder)?;
-        if self.configure.iter().any(|own| own.as_encoded_bytes().starts_with(b"--enable-shared")) {
-            // The copy is made only for its permissions.
+        if self
+            .configure
+            .iter()
+            .any(|option| option.as_encoded_bytes().starts_with(b"--enable-shared"))
+        {
+            // Copying `configure` makes the launcher executable. Its content is then replaced.
             fs::copy(folder.join("configure"), folder.join(LAUNCHER))?;
             fs::write(folder.join(LAUNCHER), LAUNCHER_SCRIPT)?;
         }

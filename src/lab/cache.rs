@@ -1,7 +1,7 @@
 //! The folder that keeps builds, packages and counts from one command to the next.
 //!
-//! An entry is the folder `SHELF/KEY`. Beside it, `KEY.size` holds its size and the time of its last
-//! use, and `KEY.lock` exists while a process uses it.
+//! An entry is the folder `SHELF/KEY`. Beside it, `KEY.size` holds the entry's size, and its
+//! modification time is the entry's last use. `KEY.lock` exists while a process uses the entry.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use super::key::CacheKey;
 use crate::record::{Access, Lock};
 
-/// Starts the name of an entry that is still being made.
+/// The prefix of a temporary folder, which holds an entry that is being made or removed.
 const UNFINISHED: &str = "unfinished-";
 
 #[derive(Clone, Copy, Debug)]
@@ -34,11 +34,11 @@ impl Shelf {
         [Self::Builds, Self::Workshops, Self::Packages, Self::Bytecode, Self::Counts];
 }
 
-/// When it is dropped, it removes the entries that were used longest ago until it fits its limit.
+/// Dropping the cache removes the least recently used entries until the rest fit in `most_bytes`.
 pub struct Cache {
     root: PathBuf,
     most_bytes: u64,
-    /// These keep other processes from removing what this one uses.
+    /// Shared locks, which keep other processes from removing the entries that this process uses.
     in_use: Mutex<Vec<(PathBuf, Lock)>>,
 }
 
@@ -57,6 +57,7 @@ impl Cache {
     ) -> Result<PathBuf> {
         let entry = self.hold(shelf, key)?;
         if entry.is_dir() {
+            // Writing the size file again records the time of this use.
             let size = fs::read(size_file(&entry)).unwrap_or_default();
             let _ = fs::write(size_file(&entry), size);
         } else {
@@ -78,7 +79,7 @@ impl Cache {
         self.open(&entry).map(|()| entry)
     }
 
-    /// An entry that is ours alone for as long as the lock lives.
+    /// An entry that no other process can use until the returned lock is dropped.
     pub fn exclusive(
         &self,
         shelf: Shelf,
@@ -92,7 +93,10 @@ impl Cache {
 
     /// Gives up an entry of [`Cache::growing`], and removes it unless another process uses it.
     pub fn discard(&self, entry: &Path) {
-        self.in_use.lock().unwrap_or_else(PoisonError::into_inner).retain(|(own, _)| own != entry);
+        self.in_use
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|(held, _)| held != entry);
         remove(entry);
     }
 
@@ -108,7 +112,7 @@ impl Cache {
     fn hold(&self, shelf: Shelf, key: &CacheKey) -> Result<PathBuf> {
         let entry = self.place(shelf, key)?;
         let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
-        if in_use.iter().all(|(own, _)| *own != entry) {
+        if in_use.iter().all(|(held, _)| *held != entry) {
             in_use.push((entry.clone(), Lock::beside(&entry, Access::Shared, |_| ())?));
         }
         Ok(entry)
@@ -125,7 +129,7 @@ impl Cache {
         format!("{}: cannot be used as the cache; name another with --cache", self.root.display())
     }
 
-    /// Only names that we give are listed, since the folder may hold the user's files too.
+    /// Lists only folders with names that we would give, since the cache may hold the user's files too.
     fn entries(&self) -> impl Iterator<Item = PathBuf> {
         let is_ours = |name: &str| CacheKey::is_name(name) || name.starts_with(UNFINISHED);
         let shelves = Shelf::ALL.into_iter().flat_map(|shelf| fs::read_dir(self.shelf(shelf)));
@@ -174,10 +178,10 @@ fn last_use_and_size(entry: &Path) -> (Option<SystemTime>, u64) {
     (dated.and_then(|dated| dated.modified()).ok(), size)
 }
 
-/// Whether it could be removed. One that is in use cannot.
+/// Removes an entry unless it is in use, and returns whether it did.
 fn remove(entry: &Path) -> bool {
     let Ok(Some(_lock)) = Lock::if_free(entry, Access::Exclusive) else { return false };
-    // It is moved first, so that half an entry is never taken for a whole one.
+    // The entry is renamed before it is deleted, so that half an entry is never taken for a whole one.
     let Some(Ok(bin)) = entry.parent().map(|shelf| TempDir::with_prefix_in(UNFINISHED, shelf))
     else {
         return false;

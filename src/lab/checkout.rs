@@ -15,8 +15,8 @@ use crate::record::temporary_folder;
 const WORKING_TREE: &str = ".";
 const SHORT_ID: usize = 7;
 
-/// Settings of the user's that would make git write to the repository, or leave files out.
-const NEUTRAL: [&str; 5] = [
+/// Overrides for user settings that would make git write to the repository, or leave files out.
+const OVERRIDES: [&str; 5] = [
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "core.fsmonitor=false",
@@ -28,20 +28,20 @@ pub struct Checkout {
     root: PathBuf,
     repository: PathBuf,
     objects: PathBuf,
-    /// Takes the objects that git makes of uncommitted changes.
+    /// A temporary object store for uncommitted changes, so that git adds nothing to the user's repository.
     scratch: TempDir,
 }
 
 /// One state of the source.
 #[derive(Clone, Debug)]
 pub struct Revision {
-    /// What reports call it.
+    /// What reports call this revision.
     pub label: String,
-    /// A short id that names it on the command line.
+    /// What names this revision on the command line: a short commit id, or `.`.
     pub name: String,
-    /// The id of its files.
+    /// The id of its git tree.
     pub tree: String,
-    /// For uncommitted changes, the commit that they are based on.
+    /// The full commit id. For uncommitted changes, it is that of the commit that they are based on.
     pub commit: String,
     pub is_committed: bool,
     pub title: String,
@@ -69,7 +69,7 @@ impl Checkout {
         })
     }
 
-    /// A branch, a tag, a commit or the working tree.
+    /// `name` is a branch, a tag, a commit, or `.` for the working tree.
     pub fn resolve(&self, name: &str) -> Result<Revision> {
         let revision =
             if name == WORKING_TREE { self.working_tree()? } else { self.committed(name)? };
@@ -85,7 +85,8 @@ impl Checkout {
         let commit = format!("{name}^{{commit}}");
         let Ok(commit) = self.ask(&["rev-parse", "--verify", "--end-of-options", &commit]) else {
             let references = self.ask(&["for-each-ref", "--format=%(refname:short)"])?;
-            let remote = references.lines().find(|own| own.ends_with(&format!("/{name}")));
+            let remote =
+                references.lines().find(|reference| reference.ends_with(&format!("/{name}")));
             let hint = match did_you_mean(name, references.lines()) {
                 _ if let Some(remote) = remote => format!("; did you mean `{remote}`?"),
                 hint if hint.is_empty() => "; fetch it first".to_owned(),
@@ -98,20 +99,26 @@ impl Checkout {
         Ok(if is_id { revision } else { Revision { label: name.to_owned(), ..revision } })
     }
 
-    /// New files count too, unless they are ignored or lie outside the folders that git tracks.
+    /// The working tree as a revision. It includes new files, unless they are ignored or lie
+    /// outside the top-level folders that git tracks.
     fn working_tree(&self) -> Result<Revision> {
         let head = self.committed("HEAD")?;
-        let (own, index) = (self.repository.join("index"), self.scratch.path().join("index"));
-        if own.is_file() {
-            fs::copy(&own, &index)?;
-            // Git looks again at files that are as new as the index.
-            File::options().write(true).open(&index)?.set_modified(own.metadata()?.modified()?)?;
+        let (user_index, index) =
+            (self.repository.join("index"), self.scratch.path().join("index"));
+        if user_index.is_file() {
+            fs::copy(&user_index, &index)?;
+            // The copy keeps the index's time, which git needs in order to notice files that were
+            // edited just as the index was written.
+            File::options()
+                .write(true)
+                .open(&index)?
+                .set_modified(user_index.metadata()?.modified()?)?;
         }
         let with_index =
             |args: &[&str]| output(self.git().env("GIT_INDEX_FILE", &index).args(args));
         let folders = self.ask(&["ls-tree", "-d", "-z", "--name-only", "HEAD"])?;
         let folders =
-            folders.split('\0').filter(|own| !own.is_empty() && self.root.join(own).is_dir());
+            folders.split('\0').filter(|name| !name.is_empty() && self.root.join(name).is_dir());
         let folders: Vec<&str> = folders.collect();
         with_index(&["add", "--update"])?;
         if !folders.is_empty() {
@@ -132,17 +139,20 @@ impl Checkout {
         })
     }
 
-    /// From `good` to `bad`, each the parent of the next. At a merge it keeps to the first parent that
-    /// descends from `good`.
+    /// The revisions from `good` to `bad`, each the parent of the next. At a merge the path follows
+    /// the first parent that descends from `good`.
     pub fn path(&self, good: &Revision, bad: &Revision) -> Result<Vec<Revision>> {
         ensure!(good.is_committed, "the working tree can be only the later end of the range");
         let range = format!("{}..{}", good.commit, bad.commit);
         let between = self.list(&["--ancestry-path", &range])?;
-        let known: Map<&str, &Revision> =
-            between.iter().chain([good]).map(|own| (own.commit.as_str(), own)).collect();
+        let known: Map<&str, &Revision> = between
+            .iter()
+            .chain([good])
+            .map(|revision| (revision.commit.as_str(), revision))
+            .collect();
         let mut path = vec![bad];
         while let Some(&last) =
-            path.last().filter(|own| !own.is_committed || own.commit != good.commit)
+            path.last().filter(|last| !last.is_committed || last.commit != good.commit)
         {
             let Some(parent) = last.parents.iter().find_map(|id| known.get(id.as_str())) else {
                 let fork = self.ask(&["merge-base", &good.commit, &bad.commit]).unwrap_or_default();
@@ -159,7 +169,7 @@ impl Checkout {
         Ok(path.into_iter().rev().cloned().collect())
     }
 
-    /// The mode, id and name of those of `paths` that a revision has.
+    /// The `git ls-tree` listing of `paths` in a revision. Paths that the revision lacks are left out.
     pub fn files(&self, revision: &Revision, paths: &[&str]) -> Result<String> {
         self.ask(&[&["ls-tree", &revision.tree, "--"], paths].concat())
     }
@@ -171,7 +181,8 @@ impl Checkout {
             git.current_dir(folder).env("GIT_WORK_TREE", folder).env("GIT_INDEX_FILE", index);
             git
         };
-        // A cache that CI restored has the same files under new inodes.
+        // A cache that CI restored has the same files under new inodes. Without a refresh, git
+        // would write them all again.
         let _ = output(git().args(["update-index", "-q", "--refresh"]));
         output(git().args(["read-tree", "--reset", "-u", &revision.tree])).map(drop)
     }
@@ -210,7 +221,7 @@ fn git() -> Command {
     for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"] {
         git.env_remove(name);
     }
-    git.args(NEUTRAL.iter().flat_map(|setting| ["-c", setting])).stdin(Stdio::null());
+    git.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).stdin(Stdio::null());
     git
 }
 

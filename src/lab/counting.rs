@@ -17,7 +17,7 @@ use crate::library::Library;
 use crate::model::{Fact, Run};
 use crate::record::{Finished, Output, Session, command_for, make_repeatable, temporary_folder};
 
-/// How much of a failing benchmark's last words a report repeats.
+/// How much of a failing benchmark's error line a report quotes.
 const QUOTED_CHARACTERS: usize = 160;
 
 /// A benchmark that is ready to run.
@@ -28,19 +28,19 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// Changes with the code that the benchmark runs.
+    /// A hash of the benchmark's script, options and requirements.
     fn program(&self) -> CacheKey {
         let Benchmark { code, options, requirements, .. } = self.benchmark;
         CacheKey::new().and(code).and_all(options).and_all(requirements)
     }
 
-    /// Equal for runs that did the same work.
+    /// The loops and the program, as text that is equal in two runs that did the same work.
     pub fn description(&self) -> String {
         format!("loops {} of program {:.8}", self.loops, self.program().name())
     }
 }
 
-/// One interpreter, with its places in the cache.
+/// Counts benchmarks on one interpreter, and keeps the counts in the cache.
 pub struct Counter<'a> {
     session: &'a Session<'a>,
     library: &'a Library,
@@ -80,7 +80,7 @@ impl<'a> Counter<'a> {
         self.counts.join(format!("{}-{repeat}.txt", key.name()))
     }
 
-    /// What an earlier command counted.
+    /// The cached counts of this repeat, if there are any.
     pub fn recall(&self, plan: &Plan, repeat: usize) -> Option<Run> {
         let mut run = self.library.load(&self.file(plan, repeat)).ok()?;
         run.about.label.clear();
@@ -88,7 +88,7 @@ impl<'a> Counter<'a> {
         Some(run)
     }
 
-    /// An error is the benchmark's failure, in words that follow "it".
+    /// Runs the benchmark once. An error's text can follow the benchmark's name, as in "counted nothing".
     pub fn count(&self, plan: &Plan, repeat: usize, timeout: Duration) -> Result<Run> {
         let Plan { benchmark, loops, packages } = plan;
         let python = &self.subject.python;
@@ -124,15 +124,15 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// Starts an interpreter that finds `packages` first, and none that the user installed for themselves.
+/// A command for an interpreter that imports from `packages` first, and ignores the user's site-packages.
 pub fn benchmark_command<'p>(
     python: &Path,
     packages: impl IntoIterator<Item = &'p PathBuf>,
 ) -> Result<Command> {
     let mut command = command_for(python);
-    let own = env::var_os("PYTHONPATH").filter(|own| !own.is_empty());
+    let inherited = env::var_os("PYTHONPATH").filter(|inherited| !inherited.is_empty());
     let folders: Vec<PathBuf> =
-        packages.into_iter().cloned().chain(own.iter().flat_map(env::split_paths)).collect();
+        packages.into_iter().cloned().chain(inherited.iter().flat_map(env::split_paths)).collect();
     if !folders.is_empty() {
         command.env("PYTHONPATH", env::join_paths(folders)?);
     }

@@ -14,7 +14,7 @@ use crate::model::{HEAD, Note, NoteKind, Run};
 use crate::pipeline;
 use crate::record::{Interpreter, Job, Manner, Recorder};
 
-/// A program of the user's is not known to be exact, so its noise is always measured.
+/// How often a program of the user's runs by default. Its counts may vary, so its noise is always measured.
 const PROGRAM_RUNS: usize = 3;
 
 pub enum Work<'a> {
@@ -30,7 +30,8 @@ pub struct Experiment<'a> {
 }
 
 impl Experiment<'_> {
-    /// `plain` gives the base and the head without `--enable-pystats`, and is called only if they are needed.
+    /// Adds timings of the benchmarks that moved to `runs`. `plain` gives the base and the head
+    /// built without `--enable-pystats`, and is called only if something moved.
     pub fn time_what_moved(
         &self,
         runs: &mut [Run],
@@ -39,10 +40,16 @@ impl Experiment<'_> {
         let Work::Suite(suite) = &self.work else { return Ok(()) };
         let verdict = pipeline::verdict(self.rounds.library, runs, Premises::default())?;
         let is_in_a_finding = |name: &str| {
-            verdict.findings.main.iter().any(|own| own.benchmarks.iter().any(|own| own == name))
+            verdict
+                .findings
+                .main
+                .iter()
+                .any(|finding| finding.benchmarks.iter().any(|found| found == name))
         };
         let moved = suite.narrowed(|name| {
-            verdict.benchmark(name).is_some_and(|own| own.has_moved() || is_in_a_finding(name))
+            verdict
+                .benchmark(name)
+                .is_some_and(|benchmark| benchmark.has_moved() || is_in_a_finding(name))
         });
         if moved.benchmarks.is_empty() {
             let note = Note::new(NoteKind::Input, "nothing was timed, since no benchmark moved.");
@@ -52,7 +59,7 @@ impl Experiment<'_> {
         timing::time(&self.rounds, &moved, &plain()?, runs)
     }
 
-    /// A completed run for each subject. `only` narrows a suite, unless it is empty.
+    /// Returns a completed run for each subject. If `only` is not empty, a suite runs only those benchmarks.
     pub fn run(&self, subjects: &[&Subject], only: &[String]) -> Result<Vec<Run>> {
         let Rounds { session, library, .. } = self.rounds;
         match &self.work {
@@ -60,7 +67,7 @@ impl Experiment<'_> {
                 self.rounds.count(suite, subjects, self.repeats)
             }
             Work::Suite(suite) => {
-                let suite = suite.narrowed(|name| only.iter().any(|own| own == name));
+                let suite = suite.narrowed(|name| only.iter().any(|wanted| wanted == name));
                 self.rounds.count(&suite, subjects, self.repeats)
             }
             Work::Program(args, manner) => {

@@ -1,4 +1,4 @@
-//! Names for what the cache holds, made from everything that it depends on.
+//! The names of cache entries. Each is a hash of everything that its entry depends on.
 
 use std::ffi::OsStr;
 

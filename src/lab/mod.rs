@@ -1,4 +1,4 @@
-//! Makes runs from nothing but names: builds revisions, and runs pyperformance on them.
+//! Builds revisions of CPython, and runs pyperformance or a program of the user's on them.
 
 mod build;
 mod cache;

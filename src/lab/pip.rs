@@ -12,7 +12,8 @@ use super::key::CacheKey;
 use crate::record::Session;
 
 const HOST_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
-/// A folder in `PYTHONPATH` does not get its `.pth` files read, and setuptools supplies `distutils` by one.
+/// Makes Python read the folder's `.pth` files, which it skips for a folder in `PYTHONPATH`.
+/// setuptools needs such a file to supply `distutils`.
 const SITE_CUSTOMIZE: &str = "import os, site\nsite.addsitedir(os.path.dirname(__file__))\n";
 
 /// A folder for `PYTHONPATH` with the packages that `requirements` lists, as in a `requirements.txt`.
@@ -43,8 +44,9 @@ pub fn install(
     })
 }
 
-/// Only a side of the same version as pip's Python could load these, and would then do less work than
-/// the other. Most packages fall back on Python code.
+/// Removes C extensions that were built for one Python version. Only a side of the same version as
+/// pip's Python could load them, and it would do less work than the other side. Most packages fall
+/// back on Python code.
 fn remove_extensions_of_one_version(folder: &Path) -> Result<()> {
     for file in WalkDir::new(folder) {
         let file = file?;

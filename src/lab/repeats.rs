@@ -2,11 +2,12 @@
 
 use crate::judge::{BenchmarkVerdict, Measured, Nature, Workload, relative_change};
 
-/// Half of the least change that repeats can show to be real.
+/// A benchmark that moved this far runs again. This is half of the smallest change that repeats can confirm.
 const WORTH_A_REPEAT: f64 = 0.0025;
-/// No benchmark is known to move this far by chance.
+/// No benchmark is known to move this far by chance, so two runs are enough to confirm such a change.
 const BEYOND_CHANCE: f64 = 0.1;
-/// A benchmark that jumps between two levels keeps its sides apart this often in 1 of 512 tries at most.
+/// With five runs a side, a benchmark that jumps at random between two levels has at most a 1 in
+/// 512 chance of giving all base runs one level and all head runs the other.
 const MOST_RUNS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +19,8 @@ pub enum Repeats {
 /// Whether a benchmark that both sides have run `runs` times should run again.
 pub fn needs_another(verdict: &BenchmarkVerdict, runs: usize) -> bool {
     let moved_by = |least: f64| {
-        move |own: &Measured| {
-            own.gauge.nature != Nature::Jumpy && relative_change(own.values) >= least
+        move |measure: &Measured| {
+            measure.gauge.nature != Nature::Jumpy && relative_change(measure.values) >= least
         }
     };
     match runs {

@@ -25,7 +25,7 @@ pub struct Rounds<'a> {
     pub library: &'a Library,
     pub cache: &'a Cache,
     pub jobs: usize,
-    /// For one process.
+    /// The time limit for each benchmark process.
     pub timeout: Duration,
 }
 
@@ -47,7 +47,9 @@ impl Rounds<'_> {
                 Err(error) => {
                     interrupt::check()?;
                     let why = format!("could not be set up: {error:#}");
-                    tallies.iter_mut().for_each(|own| own.add(&benchmark.name, Err(why.clone())));
+                    tallies
+                        .iter_mut()
+                        .for_each(|tally| tally.add(&benchmark.name, Err(why.clone())));
                 }
             }
         }
@@ -66,14 +68,17 @@ impl Rounds<'_> {
             }
             let verdict = pipeline::verdict(self.library, &runs, Premises::default())?;
             due.retain(|plan| {
-                verdict.benchmark(&plan.benchmark.name).is_some_and(|own| needs_another(own, done))
+                verdict
+                    .benchmark(&plan.benchmark.name)
+                    .is_some_and(|benchmark| needs_another(benchmark, done))
             });
             if due.is_empty() {
                 break runs;
             }
         };
 
-        // We cannot know all that a named interpreter depends on, so its counts serve only a second try.
+        // We cannot know everything that an interpreter of the user's depends on. So its counts
+        // stay in the cache only after a failure, for the next try.
         if tallies.iter().all(Tally::is_whole) {
             let counters = tallies.iter().map(|tally| &tally.counter);
             let named = counters.filter(|counter| counter.subject.revision().is_none());
@@ -88,7 +93,8 @@ impl Rounds<'_> {
         Ok(runs)
     }
 
-    /// Loops that the table lacks are chosen on `base`, for both sides.
+    /// Installs a benchmark's packages and chooses its loops. If the table has no loops for it, a
+    /// trial run on `base` decides them for both sides.
     fn plan<'b>(&self, benchmark: &'b Benchmark, base: &Counter) -> Result<Plan<'b>> {
         let packages = Suite::packages(self.session, self.cache, benchmark)?;
         let once = Plan { benchmark, loops: Loops::one(), packages };
@@ -152,8 +158,8 @@ impl Rounds<'_> {
     }
 }
 
-/// Works through `tasks` in their order, on `jobs` threads. A rayon pool would start a further task on
-/// a thread that is only waiting for its dump to be read.
+/// Works through `tasks` in order, on `jobs` threads. Rayon is not used, because it would start
+/// another benchmark on a thread that is only waiting for its dump to be read.
 fn side_by_side<T: Sync, R: Send>(
     tasks: &[T],
     jobs: usize,

@@ -17,12 +17,12 @@ use crate::record::{Interpreter, Session};
 const UNUSED_FOLDERS: [&str; 4] = ["test", "idlelib", "site-packages", "__pycache__"];
 
 pub struct Subject {
-    /// What messages call it, such as "the base".
+    /// What messages call this interpreter, such as "the base".
     pub name: String,
     pub python: Interpreter,
-    /// The source tree that its numbers get their names from.
+    /// The source tree that supplies the names of its failure kinds.
     pub source: Option<PathBuf>,
-    /// What it was built from, and its key in the cache.
+    /// The revision and the cache key of its build. `None` for an interpreter that the user named.
     built: Option<(Revision, CacheKey)>,
 }
 
@@ -43,7 +43,8 @@ impl Subject {
         Ok(Self { name, python, source, built: Some((revision.clone(), build.key)) })
     }
 
-    /// Takes names from the tree that the user gave with `flag`, or else from the interpreter's own.
+    /// Takes names from the tree that the user gave with `flag`, or else from the tree that the
+    /// interpreter was built in.
     #[must_use]
     pub fn with_source(mut self, session: &Session, given: Option<&Path>, flag: &str) -> Self {
         let explain = |why: &String| {
@@ -52,9 +53,9 @@ impl Subject {
                 self.python.path.display()
             ));
         };
-        let own =
+        let build_tree =
             || self.source.as_deref().or_else(|| self.python.source().inspect_err(explain).ok());
-        self.source = given.or_else(own).map(Path::to_owned);
+        self.source = given.or_else(build_tree).map(Path::to_owned);
         self
     }
 
@@ -62,7 +63,7 @@ impl Subject {
         self.built.as_ref().map(|(revision, _)| revision)
     }
 
-    /// Changes with the code that it runs, and with its environment.
+    /// A cache key that changes with the interpreter's code and with its environment.
     pub(super) fn identity(&self) -> CacheKey {
         let code = match &self.built {
             Some((_, key)) => key.clone(),
@@ -71,7 +72,8 @@ impl Subject {
         code.and(self.python.build()).and(self.python.settings().to_string())
     }
 
-    /// The library can be edited without building again, and so can a wrapper script.
+    /// Hashes the size and time of the files on `sys.path` and of the interpreter's path. The
+    /// standard library or a wrapper script can be edited without building again.
     fn state_of_files(&self) -> CacheKey {
         let is_used = |file: &DirEntry| {
             file.depth() == 0 || UNUSED_FOLDERS.iter().all(|name| file.file_name() != *name)
@@ -89,7 +91,8 @@ impl Subject {
         CacheKey::new().and(&self.python.path).and_all(files.chain(state(&self.python.path)))
     }
 
-    /// Gives a run's numbers their names, and the run the label and the commit of its revision.
+    /// Names the numbers in a run's keys. If we built the interpreter, the run also gets the
+    /// revision's label, commit and date.
     pub fn complete(&self, library: &Library, run: &mut Run) -> Result<()> {
         if let Some(revision) = self.revision() {
             run.about.label.clone_from(&revision.label);

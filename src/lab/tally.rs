@@ -12,7 +12,7 @@ use crate::model::{Fact, Run};
 pub struct Tally<'a> {
     pub counter: Counter<'a>,
     runs: BTreeMap<String, Vec<Run>>,
-    /// Why each benchmark failed, in words that follow "it".
+    /// Why each benchmark failed, as a phrase that can follow the benchmark's name.
     failures: BTreeMap<String, String>,
 }
 
@@ -21,7 +21,7 @@ impl<'a> Tally<'a> {
         Self { counter, runs: BTreeMap::new(), failures: BTreeMap::new() }
     }
 
-    /// A benchmark that fails once has failed, whatever its other runs did.
+    /// One failure makes a benchmark count as failed, and discards its other runs.
     pub fn add(&mut self, name: &str, outcome: Result<Run, String>) {
         match outcome {
             Ok(_) if self.has_failed(name) => {}
@@ -41,7 +41,7 @@ impl<'a> Tally<'a> {
         self.failures.is_empty()
     }
 
-    /// Its numbers have no names yet.
+    /// Joins all the counts into one run, whose keys still hold numbers in place of names.
     pub fn to_run(&self, plans: &[Plan]) -> Result<Run> {
         let subject = self.counter.subject;
         if self.runs.is_empty() {

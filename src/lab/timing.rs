@@ -1,4 +1,4 @@
-//! Times benchmarks with pyperf, on builds that do not count.
+//! Times benchmarks with pyperf, on builds without `--enable-pystats`.
 
 use std::path::Path;
 
@@ -17,7 +17,7 @@ use crate::record::{Interpreter, temporary_folder};
 const TURNS: [usize; 4] = [BASE, HEAD, HEAD, BASE];
 const PROCESSES_A_TURN: &str = "--processes=5";
 
-/// Asks an interpreter about itself, and refuses one that would distort time.
+/// Probes an interpreter for timing, and refuses a stats build, since counting distorts time.
 pub fn plain(rounds: &Rounds, path: &Path) -> Result<Interpreter> {
     let python = rounds.session.probe(path)?;
     ensure!(
@@ -54,7 +54,8 @@ pub fn time(
                 .arg(&benchmark.script)
                 .args(&benchmark.options);
             command.args([PROCESSES_A_TURN, "--quiet", "--copy-env", "--append"]).arg(&files[side]);
-            // Otherwise the workers would start the interpreter behind a wrapper script.
+            // Without `--python`, the workers would bypass a wrapper script and start its
+            // interpreter directly.
             if python.path.parent() != Some(Path::new("")) {
                 command.arg("--python").arg(&python.path);
             }

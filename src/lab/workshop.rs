@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::checkout::{Checkout, Revision};
 
-/// What an interpreter does not need in order to run.
+/// Folders and files that are not copied to a finished build, since the interpreter runs without them.
 const LEFT_BEHIND: [&str; 5] = ["Doc", "Misc", "PC", "PCbuild", "InternalDocs"];
 const LEFT_BEHIND_EXTENSIONS: [&str; 3] = ["o", "a", "d"];
 
@@ -39,7 +39,8 @@ impl Workshop {
         jobs: usize,
         step: Step,
     ) -> Result<()> {
-        // If this is still there, a crash may have left half-written files that look up to date.
+        // This file exists during a build. If it is already there, an earlier build crashed, and
+        // may have left half-written files that look up to date.
         let busy = self.folder.join("busy");
         if busy.exists() || !self.is_configured() {
             fs::remove_dir_all(&self.folder)?;
@@ -62,8 +63,8 @@ impl Workshop {
         Ok(())
     }
 
-    /// CPython's Makefile misses some headers, and rebuilds everything for most others. The compiler's
-    /// own lists of what each file included replace both guesses.
+    /// CPython's Makefile misses its dependencies on some headers, and rebuilds everything when most others
+    /// change. So `make` is given the compiler's lists of what each file included instead.
     fn make(&self, jobs: usize, step: Step) -> Result<()> {
         let mut lists = Vec::new();
         for file in WalkDir::new(&self.tree) {
@@ -86,14 +87,16 @@ impl Workshop {
         step("make", make)
     }
 
-    /// An interpreter in its source tree finds its library wherever the two are moved.
+    /// Copies the built tree to `target`. The copy works because an interpreter finds its library
+    /// relative to itself.
     pub fn copy_to(&self, target: &Path) -> Result<()> {
         let is_needed = |file: &DirEntry| {
-            let is_any = |names: &[&str], name| names.iter().any(|own| Some(own.as_ref()) == name);
+            let is_any =
+                |names: &[&str], name| names.iter().any(|listed| Some(listed.as_ref()) == name);
             !(file.depth() == 1 && is_any(&LEFT_BEHIND, Some(file.file_name()))
                 || is_any(&LEFT_BEHIND_EXTENSIONS, file.path().extension()))
         };
-        // Extension modules are links into the tree.
+        // Links are followed because extension modules are symbolic links into the workshop's tree.
         let files = WalkDir::new(&self.tree).follow_links(true).into_iter().filter_entry(is_needed);
         for file in files.flatten() {
             let copy = target.join(file.path().strip_prefix(&self.tree)?);
@@ -102,7 +105,8 @@ impl Workshop {
                     return Ok(fs::create_dir_all(&copy)?);
                 }
                 fs::copy(file.path(), &copy)?;
-                // Bytecode is valid only for a source file of the same age.
+                // The copy keeps its time, because a `.pyc` file is valid only while its source has
+                // the same time.
                 Ok(File::open(&copy)?.set_modified(file.metadata()?.modified()?)?)
             };
             write().with_context(|| format!("{}: cannot be written", copy.display()))?;

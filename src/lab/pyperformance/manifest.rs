@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-/// Where the benchmarks lie in a folder of packages or a clone, in the package, and in themselves.
+/// Where the benchmarks lie below the folder that the user named. That folder may be a clone or a
+/// folder of packages, the `pyperformance` package, or the benchmarks folder itself.
 const PLACES: [&str; 3] = ["pyperformance/data-files/benchmarks", "data-files/benchmarks", ""];
-/// A script with one of these does its work in processes that we cannot count.
+/// A script that contains one of these strings does its work in processes that we cannot count.
 const SIGNS_OF_OTHER_PROCESSES: [&str; 3] =
     [".bench_command(", "import multiprocessing", "from multiprocessing"];
 
@@ -16,11 +17,11 @@ const SIGNS_OF_OTHER_PROCESSES: [&str; 3] =
 pub struct Benchmark {
     pub name: String,
     pub script: PathBuf,
-    /// What the script holds.
+    /// The text of the script.
     pub code: String,
     pub options: Vec<String>,
     pub groups: Vec<String>,
-    /// What its `requirements.txt` holds, if it has one.
+    /// The text of its `requirements.txt`, if it has one.
     pub requirements: Option<String>,
 }
 
@@ -59,8 +60,10 @@ enum Tags {
 
 pub fn read(copy: &Path) -> Result<Vec<Benchmark>> {
     let copy = std::path::absolute(copy)?;
-    let folder =
-        PLACES.iter().map(|place| copy.join(place)).find(|own| own.join("MANIFEST").is_file());
+    let folder = PLACES
+        .iter()
+        .map(|place| copy.join(place))
+        .find(|folder| folder.join("MANIFEST").is_file());
     let folder = folder.with_context(|| {
         format!(
             "{}: holds no pyperformance; name its clone, or the folder it is installed in",
@@ -73,7 +76,7 @@ pub fn read(copy: &Path) -> Result<Vec<Benchmark>> {
         else {
             return None;
         };
-        // `<local:pickle>` makes it a variant of the benchmark `pickle`.
+        // `<local:pickle>` marks a variant of the benchmark `pickle`, whose folder it shares.
         let parent = place.strip_prefix("<local")?.strip_suffix('>')?.strip_prefix(':');
         Some(describe(
             &folder.join(format!("bm_{}", parent.unwrap_or(name))),
@@ -86,17 +89,18 @@ pub fn read(copy: &Path) -> Result<Vec<Benchmark>> {
 
 fn describe(folder: &Path, name: &str, is_variant: bool) -> Result<Benchmark> {
     let parent = settings(&folder.join("pyproject.toml"))?;
-    let own = is_variant.then(|| settings(&folder.join(format!("bm_{name}.toml")))).transpose()?;
-    let own = own.unwrap_or_default();
+    let variant =
+        is_variant.then(|| settings(&folder.join(format!("bm_{name}.toml")))).transpose()?;
+    let variant = variant.unwrap_or_default();
     let script =
-        folder.join(own.runscript.or(parent.runscript).unwrap_or("run_benchmark.py".into()));
+        folder.join(variant.runscript.or(parent.runscript).unwrap_or("run_benchmark.py".into()));
     let requirements = folder.join("requirements.txt");
     Ok(Benchmark {
         name: name.to_owned(),
         code: text_of(&script)?,
         script,
-        options: own.extra_opts.or(parent.extra_opts).unwrap_or_default(),
-        groups: match own.tags.or(parent.tags) {
+        options: variant.extra_opts.or(parent.extra_opts).unwrap_or_default(),
+        groups: match variant.tags.or(parent.tags) {
             Some(Tags::Line(line)) => {
                 line.replace(',', " ").split_whitespace().map(str::to_owned).collect()
             }

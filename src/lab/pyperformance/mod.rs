@@ -1,4 +1,4 @@
-//! The standard benchmark suite: what it holds, and which of it was asked for.
+//! The pyperformance suite: which benchmarks it holds, and which of them the user asked for.
 
 mod manifest;
 mod selection;
@@ -9,5 +9,5 @@ pub use manifest::Benchmark;
 pub use suite::Suite;
 pub use table::{Loops, listens_on_a_port};
 
-/// Runs a benchmark in the interpreter under test.
+/// The Python script that runs a benchmark in the interpreter under test.
 pub const DRIVER: &str = include_str!("count.py");

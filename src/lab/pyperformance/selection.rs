@@ -13,7 +13,7 @@ const QUICK: &str = "quick";
 /// pyperformance's two names for the whole suite.
 const EVERYTHING: [&str; 2] = ["all", "default"];
 
-/// `words` are benchmarks and groups, and those after a `-` are taken away.
+/// `words` name benchmarks and groups. A word that starts with `-` removes its benchmarks from the choice.
 pub fn select(all: Vec<Benchmark>, words: &[String]) -> Result<Vec<Benchmark>> {
     let words = words.iter().map(|word| word.trim().to_lowercase()).filter(|word| !word.is_empty());
     let (removed, mut added): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with('-'));
@@ -22,7 +22,8 @@ pub fn select(all: Vec<Benchmark>, words: &[String]) -> Result<Vec<Benchmark>> {
         added.push(QUICK.to_owned());
     }
     for word in added.iter().chain(&removed) {
-        let names = all.iter().flat_map(|own| own.groups.iter().chain([&own.name]));
+        let names =
+            all.iter().flat_map(|benchmark| benchmark.groups.iter().chain([&benchmark.name]));
         let names: BTreeSet<&str> =
             names.map(String::as_str).chain(EVERYTHING).chain([QUICK]).collect();
         ensure!(
@@ -31,13 +32,16 @@ pub fn select(all: Vec<Benchmark>, words: &[String]) -> Result<Vec<Benchmark>> {
             did_you_mean(word, names)
         );
     }
-    let is_in = |words: &[String], own: &Benchmark| {
+    let is_in = |words: &[String], benchmark: &Benchmark| {
         words.iter().any(|word| {
-            *word == own.name
-                || own.groups.contains(word)
+            *word == benchmark.name
+                || benchmark.groups.contains(word)
                 || EVERYTHING.contains(&word.as_str())
-                || word == QUICK && is_quick(&own.name)
+                || word == QUICK && is_quick(&benchmark.name)
         })
     };
-    Ok(all.into_iter().filter(|own| is_in(&added, own) && !is_in(&removed, own)).collect())
+    Ok(all
+        .into_iter()
+        .filter(|benchmark| is_in(&added, benchmark) && !is_in(&removed, benchmark))
+        .collect())
 }

@@ -14,19 +14,21 @@ use crate::record::Session;
 
 const PYPERFORMANCE: &str = "pyperformance==1.14.0";
 const PYPERF: &str = "pyperf==2.11.0";
-/// Several benchmarks count on it for `distutils` or `pkg_resources`, and do not say so.
+/// Several benchmarks need setuptools for `distutils` or `pkg_resources`, but do not list it.
 const SETUPTOOLS: &str = "setuptools==80.9.0";
 const WHEELS_ALONE: [&str; 2] = ["--no-deps", "--only-binary=:all:"];
 
 #[derive(Clone, Debug)]
 pub struct Suite {
     pub benchmarks: Vec<Benchmark>,
-    /// Those of the chosen groups that start other processes.
+    /// The chosen benchmarks that cannot be counted, because they start other processes.
     pub left_out: Vec<String>,
 }
 
 impl Suite {
-    /// `copy` is one that the user has. `only` narrows the choice, or makes it if `words` is empty.
+    /// `copy` is the user's copy of pyperformance; without it, one is installed. `words` come from
+    /// `--pyperformance`, and `only` from `--benchmark`. `only` narrows `words`, or replaces them
+    /// if they are empty.
     pub fn choose(
         session: &Session,
         cache: &Cache,
@@ -43,13 +45,13 @@ impl Suite {
         };
         let words = if words.is_empty() { only } else { words };
         let mut chosen = select(manifest::read(&copy)?, words)?;
-        let names = || chosen.iter().map(|own| own.name.as_str());
-        if let Some(name) = only.iter().find(|name| names().all(|own| own != *name)) {
+        let names = || chosen.iter().map(|benchmark| benchmark.name.as_str());
+        if let Some(name) = only.iter().find(|name| names().all(|known| known != *name)) {
             bail!("`{name}` is not among the benchmarks to run{}", did_you_mean(name, names()));
         }
-        chosen.retain(|own| only.is_empty() || only.contains(&own.name));
-        let left_out = chosen.extract_if(.., |own| own.starts_other_processes());
-        let left_out: Vec<String> = left_out.map(|own| own.name).collect();
+        chosen.retain(|benchmark| only.is_empty() || only.contains(&benchmark.name));
+        let left_out = chosen.extract_if(.., |benchmark| benchmark.starts_other_processes());
+        let left_out: Vec<String> = left_out.map(|benchmark| benchmark.name).collect();
         ensure!(
             !chosen.is_empty() || left_out.is_empty(),
             "{} cannot be counted, because the work is done in other processes",
@@ -61,17 +63,22 @@ impl Suite {
 
     #[must_use]
     pub fn narrowed(&self, is_kept: impl Fn(&str) -> bool) -> Self {
-        let benchmarks = self.benchmarks.iter().filter(|own| is_kept(&own.name)).cloned();
+        let benchmarks =
+            self.benchmarks.iter().filter(|benchmark| is_kept(&benchmark.name)).cloned();
         Self { benchmarks: benchmarks.collect(), left_out: Vec::new() }
     }
 
     /// The folder with the packages that a benchmark needs, if it needs any.
-    pub fn packages(session: &Session, cache: &Cache, own: &Benchmark) -> Result<Option<PathBuf>> {
+    pub fn packages(
+        session: &Session,
+        cache: &Cache,
+        benchmark: &Benchmark,
+    ) -> Result<Option<PathBuf>> {
         let install = |listed| {
-            let what = format!("what `{}` needs", own.name);
+            let what = format!("what `{}` needs", benchmark.name);
             pip::install(session, cache, &what, &format!("{listed}\n{SETUPTOOLS}\n"), &[])
         };
-        own.requirements.as_ref().map(install).transpose()
+        benchmark.requirements.as_ref().map(install).transpose()
     }
 
     /// A folder with pyperf, which only timing needs.

@@ -3,9 +3,9 @@
 use std::fmt;
 
 const TABLE: &str = include_str!("loops.tsv");
-/// For a benchmark that the table lacks: the instructions to aim for, and the most loops to run. A
-/// benchmark whose work is in C would take too long to reach the aim.
+/// A benchmark that the table lacks gets enough loops to run this many instructions.
 const ENOUGH_INSTRUCTIONS: u128 = 2_000_000;
+/// The cap on those loops. A benchmark whose work is in C would take too long to run enough instructions.
 const MOST_LOOPS: u32 = 64;
 
 /// How often each part of a benchmark runs. The last number also serves any further parts.
@@ -15,14 +15,14 @@ pub struct Loops(Vec<u32>);
 impl Loops {
     pub fn of(benchmark: &str) -> Option<Self> {
         let (loops, _) = row(benchmark)?;
-        loops.split(',').map(|own| own.parse().ok()).collect::<Option<_>>().map(Self)
+        loops.split(',').map(|number| number.parse().ok()).collect::<Option<_>>().map(Self)
     }
 
     pub fn one() -> Self {
         Self(vec![1])
     }
 
-    /// From the instructions that one loop ran.
+    /// Chooses the loops for a benchmark that ran this many instructions in one loop.
     pub fn enough_for(instructions: u128) -> Self {
         let loops = ENOUGH_INSTRUCTIONS.div_ceil(instructions.max(1)).next_power_of_two();
         Self(vec![loops.min(MOST_LOOPS.into()) as u32])
