@@ -19,14 +19,15 @@ pub struct Dumps {
     pub count: usize,
     /// How many new files were not the command's, and so stayed in the dump folder.
     pub foreign: usize,
-    /// `None` if there was no dump.
+    /// The dumps added up, or `None` if there was no dump.
     pub sum: Result<Option<Run>>,
-    /// The files last as long as this.
+    /// The temporary folder that the dumps were moved to. Dropping it deletes them.
     store: TempDir,
 }
 
 impl Dumps {
-    /// Takes every dump, even after one that cannot be read.
+    /// Moves the command's dumps out of the dump folder. It goes on after an unreadable dump, so
+    /// that none is left behind.
     pub fn take(watch: &Watch, python: Option<&Interpreter>, load: Load) -> Result<Self> {
         let arrivals = watch.arrivals()?;
         let store = match temporary_folder() {
@@ -39,7 +40,9 @@ impl Dumps {
         let mut dumps = Self { count: 0, foreign: arrivals.foreign, sum: Ok(None), store };
         for path in arrivals.dumps {
             let dump = load(&path);
-            if dump.as_ref().is_ok_and(|dump| python.is_some_and(|own| !own.may_have_written(dump)))
+            if dump
+                .as_ref()
+                .is_ok_and(|dump| python.is_some_and(|python| !python.may_have_written(dump)))
             {
                 dumps.foreign += 1;
                 continue;
@@ -56,13 +59,13 @@ impl Dumps {
         Ok(dumps)
     }
 
-    /// The file, if there is exactly one.
+    /// The path of the dump, if there is exactly one.
     pub fn only_file(&self) -> Option<PathBuf> {
         let first = fs::read_dir(self.store.path()).ok()?.next()?.ok()?;
         (self.count == 1).then(|| first.path())
     }
 
-    /// Keeps the files for good, and says where.
+    /// Keeps the dumps from being deleted, and returns their folder.
     pub fn keep(&mut self) -> PathBuf {
         self.store.disable_cleanup(true);
         self.store.path().to_owned()
@@ -83,9 +86,9 @@ pub enum Fault {
 }
 
 fn add(sum: Option<Run>, path: &Path, dump: Result<Run>) -> Result<Run> {
-    // The reader's advice is about files that the user can still mend.
+    // The reader's error is replaced, because it advises mending a file that is about to be deleted.
     let mut dump = dump.map_err(|_| Fault::Unreadable)?;
-    // Both come from the file's random name.
+    // The label and the folder were derived from the dump's random file name, and so mean nothing.
     dump.about.label.clear();
     dump.about.provenance.remove(Fact::FOLDER);
     let Some(sum) = sum else { return Ok(dump) };

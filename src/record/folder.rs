@@ -1,4 +1,4 @@
-//! The dump folder, which others use too.
+//! The dump folder, which other processes and users write to as well.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -15,26 +15,28 @@ use super::progress::Tell;
 use super::{platform, private};
 use crate::formats::pystats::is_dump_name;
 
-/// Set for a recorded command, to the dump folder that is held for it.
+/// An environment variable that a recorded command gets, with the dump folder's path. It lets a
+/// nested recording refuse to start, where it might otherwise wait for our lock.
 const HELD: &str = "PYSTATS_DIFF_LOCK";
 
-/// How a recording gets along with others.
+/// How a recording shares the dump folder with other recordings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sharing {
     /// Each command gets a private folder, if the system allows it.
     Private,
-    /// The same, but no other recording runs meanwhile.
+    /// Like `Private`, but no other recording may run at the same time.
     PrivateInTurn,
     /// Commands write to the folder that everyone sees, so recordings take turns.
     Shared,
 }
 
-/// A dump folder that exists for as long as this does.
+/// A claim on the dump folder. The folder exists for as long as this value does.
 pub struct DumpFolder {
     pub path: PathBuf,
     pub is_private: bool,
     lock: Lock,
-    is_ours: bool,
+    /// Whether this process created the folder.
+    was_made_here: bool,
 }
 
 impl DumpFolder {
@@ -47,7 +49,8 @@ impl DumpFolder {
         );
         path.parent().map(fs::create_dir_all).transpose().with_context(context)?;
         let is_private = sharing != Sharing::Shared && private::is_possible();
-        // A private folder is mounted on the shared one, which nobody may remove meanwhile.
+        // A private folder is mounted over the shared one, so it needs a shared lock to keep other
+        // recordings from removing the mount point.
         let access = match sharing {
             Sharing::Private if is_private => Access::Shared,
             _ => Access::Exclusive,
@@ -55,26 +58,31 @@ impl DumpFolder {
         let lock = Lock::beside(&path, access, |file| {
             tell(&format!("waiting for another recording, which holds {}", file.display()));
         })?;
-        let is_ours = !path.is_dir();
-        if is_ours {
+        let was_made_here = !path.is_dir();
+        if was_made_here {
             lock.mark();
         }
         fs::create_dir_all(&path).with_context(context)?;
-        Ok(Self { path, is_private, lock, is_ours })
+        Ok(Self { path, is_private, lock, was_made_here })
     }
 
-    /// Prepares a command, and notes what is now in the folder that it will write to.
+    /// Points a command at its dump folder, and notes which files are there before the command runs.
     pub fn watch(&self, command: &mut Command) -> Result<Watch> {
         command.env(HELD, &self.path);
-        let own = self.is_private.then(temporary_folder).transpose()?;
-        let folder = own.as_ref().map_or(&*self.path, TempDir::path).to_owned();
+        let private_folder = self.is_private.then(temporary_folder).transpose()?;
+        let folder = private_folder.as_ref().map_or(&*self.path, TempDir::path).to_owned();
         if self.is_private {
             private::mount(command, &std::path::absolute(&folder)?, &self.path)?;
         }
         let watch = || -> io::Result<_> {
-            let sample = tempfile::tempfile_in(&folder)?.metadata()?;
+            let reference_file = tempfile::tempfile_in(&folder)?.metadata()?;
             let names = fs::read_dir(&folder)?.map(|entry| Ok(entry?.file_name()));
-            Ok(Watch { folder, before: names.collect::<io::Result<_>>()?, sample, _own: own })
+            Ok(Watch {
+                folder,
+                before: names.collect::<io::Result<_>>()?,
+                reference_file,
+                _private_folder: private_folder,
+            })
         };
         watch().map_err(|error| io::Error::from(error.kind())).with_context(|| {
             format!(
@@ -86,9 +94,10 @@ impl DumpFolder {
 }
 
 impl Drop for DumpFolder {
-    /// Without the folder CPython prints to stderr, as it did before. One that holds files stays.
+    /// Removes the folder if a recording created it and it is empty, so that CPython goes back to
+    /// printing its stats to stderr.
     fn drop(&mut self) {
-        if (self.is_ours || self.lock.is_marked()) && self.lock.is_last() {
+        if (self.was_made_here || self.lock.is_marked()) && self.lock.is_last() {
             let _ = fs::remove_dir(&self.path);
         }
     }
@@ -98,20 +107,22 @@ pub fn temporary_folder() -> Result<TempDir> {
     TempDir::with_prefix("pystats-diff-").context("cannot make a temporary folder; check TMPDIR")
 }
 
+/// The state of a dump folder before a command ran.
 pub struct Watch {
     folder: PathBuf,
     before: BTreeSet<OsString>,
-    /// A file made there at the start, for the owner and the time that the file system gives.
-    sample: Metadata,
-    _own: Option<TempDir>,
+    /// The metadata of a file that we made in the folder at the start. It shows which owner and
+    /// which time that file system gives our files.
+    reference_file: Metadata,
+    _private_folder: Option<TempDir>,
 }
 
 /// What has appeared in the folder.
 #[derive(Default)]
 pub struct Arrivals {
-    /// Files that a command of ours may have written, by name.
+    /// The files that our command may have written, sorted by name.
     pub dumps: Vec<PathBuf>,
-    /// How many others there are.
+    /// How many other files have appeared.
     pub foreign: usize,
 }
 
@@ -139,7 +150,7 @@ impl Watch {
 
     fn may_be_ours(&self, file: &Metadata) -> bool {
         file.is_file()
-            && platform::have_same_owner(file, &self.sample)
-            && file.modified().ok() >= self.sample.modified().ok()
+            && platform::have_same_owner(file, &self.reference_file)
+            && file.modified().ok() >= self.reference_file.modified().ok()
     }
 }

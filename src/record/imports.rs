@@ -11,14 +11,15 @@ pub fn has_imported(bytecode: &Path, package: &str, module: &str) -> bool {
     })
 }
 
-/// Workers that are forked end with `os._exit()`, which writes no dump.
+/// Whether `multiprocessing` forked its workers. Those end with `os._exit()`, and so write no dump.
 pub fn has_forked_workers(bytecode: &Path) -> bool {
     let has = |module| has_imported(bytecode, "multiprocessing", module);
-    // The other two start methods import the first.
+    // `spawn` and `forkserver` import `popen_fork` too, so that module alone does not prove a fork.
     has("popen_forkserver") || (has("popen_fork") && !has("popen_spawn_posix"))
 }
 
-/// A pool that is left by `with` or `terminate()` kills its workers, however they were started.
+/// Whether `multiprocessing` ran a pool of spawned workers. Even those write no dump if `with` or
+/// `terminate()` kills them.
 pub fn has_pool(bytecode: &Path) -> bool {
     has_imported(bytecode, "multiprocessing", "popen_spawn_posix")
         && has_imported(bytecode, "multiprocessing", "pool")

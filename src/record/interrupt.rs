@@ -11,17 +11,18 @@ use super::platform;
 pub const PAUSE: Duration = Duration::from_millis(10);
 
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
-static HAS_COME: AtomicBool = AtomicBool::new(false);
+static WAS_SIGNALLED: AtomicBool = AtomicBool::new(false);
 
-/// While this lives, a signal makes [`check`] fail. Afterwards it ends the process.
+/// While this value lives, a signal only makes [`check`] fail. After it is dropped, a signal ends
+/// the process.
 pub struct Deferral(());
 
 impl Deferral {
-    /// A process can do this once.
+    /// Can be called only once in a process, because the signal handler cannot be replaced.
     pub fn start() -> Result<Self> {
         IS_DEFERRED.store(true, SeqCst);
         let handler = || {
-            HAS_COME.store(true, SeqCst);
+            WAS_SIGNALLED.store(true, SeqCst);
             if !IS_DEFERRED.load(SeqCst) {
                 std::process::exit(2);
             }
@@ -39,6 +40,6 @@ impl Drop for Deferral {
 }
 
 pub fn check() -> Result<()> {
-    ensure!(!HAS_COME.load(SeqCst), "interrupted; no report or snapshot was written");
+    ensure!(!WAS_SIGNALLED.load(SeqCst), "interrupted; no report or snapshot was written");
     Ok(())
 }

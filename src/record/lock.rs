@@ -15,14 +15,15 @@ pub enum Access {
     Exclusive,
 }
 
-/// The last holder removes the file.
+/// A held lock. Its last holder removes the lock file.
 pub struct Lock {
     path: PathBuf,
     file: File,
 }
 
 impl Lock {
-    /// Waits for its turn. If it has to, it first calls `on_wait` with the lock's file.
+    /// Waits until `folder` can be locked. If it is not free at once, `on_wait` is called with the
+    /// lock file's path.
     pub fn beside(folder: &Path, access: Access, on_wait: impl FnOnce(&Path)) -> Result<Self> {
         let mut on_wait = Some(on_wait);
         loop {
@@ -44,12 +45,13 @@ impl Lock {
         Ok(file.map(|file| Self { path, file }))
     }
 
-    /// Tries to make the lock exclusive. It may be lost if that fails, so this is its last use.
+    /// Whether no other process holds the lock. This tries to make the lock exclusive, and a failed
+    /// try may release it, so call this only when done with the folder.
     pub fn is_last(&self) -> bool {
         self.file.try_lock().is_ok() && platform::is_at(&self.file, &self.path).unwrap_or(false)
     }
 
-    /// Leaves a mark for the last holder, whichever process that will be.
+    /// Sets a flag in the lock file, which the last holder can read with [`Lock::is_marked`].
     pub fn mark(&self) {
         // This fails unless we made the file, since it is otherwise open only for reading.
         let _ = self.file.set_len(1);
@@ -85,7 +87,7 @@ fn try_lock(path: &Path, access: Access) -> io::Result<Option<File>> {
     }
 }
 
-/// Reading is enough for locking, so the file may be another user's.
+/// Opens the file read-only. That is enough for locking, and works on another user's file too.
 fn open_existing(path: &Path) -> io::Result<File> {
     if !fs::symlink_metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a plain file; remove it"));

@@ -33,17 +33,18 @@ mod unix {
     /// The processes that a command starts.
     pub struct Descendants {
         group: Pid,
-        /// Children that a shell left us, as for `2> >(tee log)`.
+        /// Children that we had before the command started, such as the `tee` of a shell's `2> >(tee log)`.
         unrelated: Vec<Pid>,
     }
 
     impl Descendants {
         pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
-            // Orphans then become our children, even those that leave the group.
+            // As a subreaper, we adopt the command's orphans, even those that leave its process group.
             #[cfg(target_os = "linux")]
             let _ = nix::sys::prctl::set_child_subreaper(true);
             let unrelated = children();
-            // In a mere group, a password prompt would hang unseen. With no terminal it fails.
+            // The command gets a new session, with no terminal, so that a password prompt fails.
+            // With only a new process group, the prompt would hang unseen.
             // SAFETY: `setsid` may be called between `fork` and `exec`.
             let child = unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }.spawn()?;
             let group = Pid::from_raw(child.id().cast_signed());
@@ -54,12 +55,14 @@ mod unix {
             children().into_iter().filter(|pid| *pid != self.group && !self.unrelated.contains(pid))
         }
 
-        /// To be asked once the command itself has been waited for.
+        /// Call this only after the command itself has been waited for, or it may take the
+        /// command's exit status.
         pub fn are_gone(&self) -> bool {
             let reap = |pid| waitpid(pid, Some(WaitPidFlag::WNOHANG));
             let members = Pid::from_raw(-self.group.as_raw());
             while reap(members).is_ok_and(|status| status != WaitStatus::StillAlive) {}
-            // One that is reaped now may have left orphans, so it still counts this time.
+            // A process that is reaped now may have left orphans, so only a later call can report
+            // that all are gone.
             let adopted: Vec<_> = self.adopted().map(reap).collect();
             adopted.is_empty() && killpg(self.group, None).is_err()
         }
@@ -77,14 +80,15 @@ mod unix {
         }
     }
 
-    /// Those of the main thread. Only Linux lists them.
+    /// The child processes of our main thread. Only Linux lists them; elsewhere the result is empty.
     fn children() -> Vec<Pid> {
         let path = format!("/proc/self/task/{}/children", std::process::id());
         let list = fs::read_to_string(path).unwrap_or_default();
         list.split_whitespace().filter_map(|pid| pid.parse().ok()).map(Pid::from_raw).collect()
     }
 
-    /// Runs `install`, after which a hang-up is still ignored if `nohup` had it so.
+    /// Runs `install`, which sets signal handlers, and then ignores SIGHUP again if it was ignored
+    /// before, as under `nohup`.
     pub fn respecting_nohup<T>(install: impl FnOnce() -> T) -> T {
         // SAFETY: this sets no handler function, and the earlier one is only compared.
         let ignore_hangup = || unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) };
@@ -99,7 +103,7 @@ mod unix {
     /// Whether data was piped or redirected to this process.
     pub fn has_waiting_input() -> bool {
         let stdin = io::stdin();
-        let file = stdin.as_fd().try_clone_to_owned().and_then(|own| File::from(own).metadata());
+        let file = stdin.as_fd().try_clone_to_owned().and_then(|fd| File::from(fd).metadata());
         let mut polled = [PollFd::new(stdin.as_fd(), PollFlags::POLLIN)];
         match file {
             Ok(file) if file.file_type().is_fifo() => {
@@ -140,7 +144,7 @@ mod other {
 
     use super::Stop;
 
-    /// They are not followed here. Ctrl-C reaches them through the console.
+    /// Descendants are not tracked on this platform. Ctrl-C reaches them through the console.
     pub struct Descendants;
 
     impl Descendants {
@@ -179,6 +183,6 @@ mod other {
         Ok(true)
     }
 
-    /// The file stays, because those who wait on it could not tell that it was removed.
+    /// The file stays, because [`is_at`] cannot tell a waiting process here that its file was removed.
     pub fn remove_lock_file(_: &Path) {}
 }

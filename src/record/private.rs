@@ -4,7 +4,8 @@ use std::process::{Command, Stdio};
 
 pub use system::mount;
 
-/// Whether this system lets us. Many containers and some distributions do not.
+/// Whether this system allows the mount namespace that is needed. Many containers and some
+/// distributions do not.
 pub fn is_possible() -> bool {
     let try_it = || {
         let folder = tempfile::tempdir()?;
@@ -30,18 +31,18 @@ mod system {
     use nix::sys::stat::Mode;
     use nix::unistd::{getegid, geteuid, write};
 
-    /// The command, and all that it starts, will see `own` at `shared`.
-    pub fn mount(command: &mut Command, own: &Path, shared: &Path) -> io::Result<()> {
-        let own = CString::new(own.as_os_str().as_bytes())?;
+    /// Makes the command, and all that it starts, see the folder `private` at the path `shared`.
+    pub fn mount(command: &mut Command, private: &Path, shared: &Path) -> io::Result<()> {
+        let private = CString::new(private.as_os_str().as_bytes())?;
         let shared = CString::new(shared.as_os_str().as_bytes())?;
-        // The user keeps their own ids.
+        // These files map the user's ids to themselves in the new user namespace.
         let identity = [
             (c"/proc/self/setgroups", "deny".to_owned()),
             (c"/proc/self/uid_map", format!("{0} {0} 1", geteuid())),
             (c"/proc/self/gid_map", format!("{0} {0} 1", getegid())),
         ];
         let enter = move || {
-            // Only root may mount outside a user namespace.
+            // Only root can make a mount namespace directly. Other users need a user namespace too.
             if unshare(CloneFlags::CLONE_NEWNS).is_err() {
                 unshare(CloneFlags::CLONE_NEWUSER | CloneFlags::CLONE_NEWNS)?;
                 for (file, line) in &identity {
@@ -51,7 +52,7 @@ mod system {
             let none = None::<&CStr>;
             // Otherwise the new mount would spread to the rest of the system.
             nix::mount::mount(none, c"/", none, MsFlags::MS_REC | MsFlags::MS_SLAVE, none)?;
-            Ok(nix::mount::mount(Some(&*own), &*shared, none, MsFlags::MS_BIND, none)?)
+            Ok(nix::mount::mount(Some(&*private), &*shared, none, MsFlags::MS_BIND, none)?)
         };
         // SAFETY: `enter` allocates nothing, and makes only system calls.
         unsafe { command.pre_exec(enter) };
@@ -65,7 +66,7 @@ mod system {
     use std::path::Path;
     use std::process::Command;
 
-    pub fn mount(_: &mut Command, _own: &Path, _shared: &Path) -> io::Result<()> {
+    pub fn mount(_: &mut Command, _private: &Path, _shared: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 }

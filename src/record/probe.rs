@@ -28,10 +28,11 @@ struct Answer {
     commit: String,
     configure: String,
     executable: PathBuf,
+    /// Folders that may be its source tree, the likelier first.
     sources: Vec<PathBuf>,
     /// `sys.path`.
     path: Vec<PathBuf>,
-    /// A checksum of its environment and options, which a wrapper script may have changed.
+    /// A checksum of the environment and options that Python saw, which a wrapper script may have changed.
     settings: u32,
     opcodes: NameTable,
     specialized: NameTable,
@@ -43,12 +44,12 @@ pub struct Interpreter {
     pub path: PathBuf,
     answer: Answer,
     checksum: u32,
-    /// One of its dumps.
+    /// The dump that the probe wrote, which shows what this build's dumps look like.
     pub(super) sample: Option<Run>,
 }
 
-/// A command without the variables that differ from one shell or CI job to the next. What it does
-/// then depends only on those that [`Interpreter::settings`] covers.
+/// A command for `python` without the environment variables that differ from one shell or CI job to the next.
+/// They would change [`Interpreter::settings`], and so keep cached counts from being reused.
 pub fn command_for(python: &Path) -> Command {
     const NAMES: [&str; 7] = ["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "WINDOWID"];
     const STARTS: [&str; 11] = [
@@ -79,7 +80,7 @@ pub(super) fn command(python: &Path) -> Command {
     command
 }
 
-/// Such as `python`, `python3.13t` or `python_d.exe`.
+/// Whether the file's name is like `python`, `python3.13t` or `python_d.exe`.
 pub fn is_named_like_python(program: &Path) -> bool {
     let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let rest = name.trim_end_matches(".exe").strip_prefix("python");
@@ -87,7 +88,7 @@ pub fn is_named_like_python(program: &Path) -> bool {
 }
 
 impl Interpreter {
-    /// From the output of [`command`].
+    /// Parses the output of [`command`].
     pub(super) fn new(path: &Path, output: &str) -> Result<Self> {
         let answer = output.lines().find_map(|line| line.strip_prefix(ANSWER_MARK));
         let answer: Answer =
@@ -113,12 +114,12 @@ impl Interpreter {
         Ok(())
     }
 
-    /// Where it imports from.
+    /// The interpreter's `sys.path`.
     pub fn module_folders(&self) -> &[PathBuf] {
         &self.answer.path
     }
 
-    /// Changes with its environment variables and its options.
+    /// A checksum of the environment variables and options that the interpreter runs with.
     pub fn settings(&self) -> u32 {
         self.answer.settings
     }
@@ -134,11 +135,13 @@ impl Interpreter {
         Some(name.unwrap_or(described)).filter(|name| !name.is_empty())
     }
 
-    /// 3.11 always counts, and `PYTHONSTATS` came with 3.13.
+    /// Whether counting needs `-X pystats`. Only 3.12 does: 3.11 always counts, and later versions
+    /// read `PYTHONSTATS`.
     pub(super) fn needs_option_to_count(&self) -> bool {
         self.release().starts_with("3.12.")
     }
 
+    /// A checksum of the executable and its version string, which changes when it is built again.
     pub fn build(&self) -> String {
         format!("{:08x}", self.checksum)
     }
@@ -148,7 +151,7 @@ impl Interpreter {
         tree.join(SPECIALIZER).is_file()
     }
 
-    /// The tree that it was built from, or why that cannot be trusted.
+    /// The source tree that the interpreter was built from, or the reason why no tree can be trusted.
     pub fn source(&self) -> Result<&Path, String> {
         let is_its_tree = |tree: &&PathBuf| {
             let version = fs::read_to_string(tree.join("Include/patchlevel.h"));
@@ -166,11 +169,12 @@ impl Interpreter {
         Ok(tree)
     }
 
-    /// A build flags the same instructions as specializable, whatever it ran.
+    /// Whether `dump` could be from this build. Every dump of one build flags the same instructions
+    /// as specializable, whatever program ran.
     pub(super) fn may_have_written(&self, dump: &Run) -> bool {
         self.sample
             .as_ref()
-            .is_none_or(|own| Table::Flagged.of(&own.about) == Table::Flagged.of(&dump.about))
+            .is_none_or(|sample| Table::Flagged.of(&sample.about) == Table::Flagged.of(&dump.about))
     }
 
     /// Gives a run this build's tables and provenance.

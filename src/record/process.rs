@@ -26,11 +26,11 @@ pub enum Output {
 
 pub struct Finished {
     pub status: ExitStatus,
-    /// The end of what it printed.
+    /// The last part of the command's stdout and stderr.
     pub output: String,
-    /// Whether processes that outlived it had to be stopped.
+    /// Whether processes that outlived the command had to be stopped.
     pub left_processes: bool,
-    /// Whether it was killed for taking too long.
+    /// Whether the command was killed for taking too long.
     pub has_timed_out: bool,
 }
 
@@ -47,7 +47,7 @@ pub fn run(mut command: Command, output: Output, limits: Limits) -> Result<Finis
     command.stdout(writer.try_clone()?).stderr(writer);
     let (child, descendants) = Descendants::spawn(&mut command)
         .with_context(|| format!("{}: cannot be run", command.get_program().display()))?;
-    // It holds the pipe open.
+    // The `Command` holds the pipe's write end, which would keep the reader from ever seeing the end.
     drop(command);
     let mut running = Running { child, descendants };
     let tail = Tail::follow(reader, output);
@@ -74,7 +74,7 @@ pub fn run(mut command: Command, output: Output, limits: Limits) -> Result<Finis
     Ok(Finished { status, output: tail.finish(), left_processes, has_timed_out })
 }
 
-/// Stops what still runs when it is dropped, so that no dump arrives later.
+/// A command and its descendants. Dropping this stops any that still run, so that no dump arrives later.
 struct Running {
     child: Child,
     descendants: Descendants,
@@ -88,7 +88,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // Each kill may hand us further orphans.
+        // `Kill` is repeated because a killed process may leave orphans, which we then adopt.
         for how in [Stop::Interrupt, Stop::Terminate, Stop::Kill, Stop::Kill, Stop::Kill] {
             if self.is_over() {
                 return;

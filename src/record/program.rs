@@ -45,50 +45,54 @@ pub struct Recorder<'a> {
 
 /// What the executions of one job have given so far.
 #[derive(Default)]
-struct Takes {
-    /// Builds of one version share the names of their `.pyc` files. In a common cache they would
-    /// run each other's bytecode, or compile again at every turn.
+struct Executions {
+    /// The job's private bytecode cache. Builds of one version give their `.pyc` files the same names, so in
+    /// a common cache they would run each other's bytecode, or compile again at every turn.
     bytecode: Option<TempDir>,
     warm_up: Option<Dumps>,
     runs: Vec<(Run, Dumps)>,
 }
 
 impl Recorder<'_> {
-    /// Gives a run for each job. They take turns, so that whatever drifts meanwhile affects all.
+    /// Returns a run for each job. The jobs take turns, so that any drift in the machine affects all alike.
     pub fn record(&self, jobs: &[Job], runs: usize) -> Result<Vec<Run>> {
         let warm_up = self.manner.warm_up;
         self.session.progress.start(jobs.len() * (runs + usize::from(warm_up)));
-        let mut takes: Vec<Takes> = jobs.iter().map(|_| Takes::default()).collect();
+        let mut executions: Vec<Executions> = jobs.iter().map(|_| Executions::default()).collect();
         if warm_up {
-            for (job, takes) in jobs.iter().zip(&mut takes) {
-                self.warm_up(job, takes)?;
+            for (job, executions) in jobs.iter().zip(&mut executions) {
+                self.warm_up(job, executions)?;
             }
         }
         for number in 1..=runs {
-            for (job, takes) in jobs.iter().zip(&mut takes) {
-                let run = self.run_once(job, takes, &format!("run {number} of {runs}"))?;
-                takes.runs.push(run);
+            for (job, executions) in jobs.iter().zip(&mut executions) {
+                let run = self.run_once(job, executions, &format!("run {number} of {runs}"))?;
+                executions.runs.push(run);
             }
         }
         self.session.progress.finish();
-        let runs = jobs.iter().zip(takes).map(|(job, takes)| self.combine(job, takes)).collect();
+        let runs = jobs
+            .iter()
+            .zip(executions)
+            .map(|(job, executions)| self.combine(job, executions))
+            .collect();
         interrupt::check().and(runs)
     }
 
-    fn warm_up(&self, job: &Job, takes: &mut Takes) -> Result<()> {
-        let bytecode = takes.bytecode.insert(temporary_folder()?).path().to_owned();
-        let (_, dumps) = self.run_once(job, takes, "warm-up")?;
-        takes.warm_up = Some(dumps);
+    fn warm_up(&self, job: &Job, executions: &mut Executions) -> Result<()> {
+        let bytecode = executions.bytecode.insert(temporary_folder()?).path().to_owned();
+        let (_, dumps) = self.run_once(job, executions, "warm-up")?;
+        executions.warm_up = Some(dumps);
         if let Some(advice) = pyperf::check(&bytecode, job.args, self.manner.counting)? {
             self.session.progress.tell(&format!("note: {}: {advice}", job.name));
         }
         Ok(())
     }
 
-    fn run_once(&self, job: &Job, takes: &Takes, step: &str) -> Result<(Run, Dumps)> {
+    fn run_once(&self, job: &Job, executions: &Executions, step: &str) -> Result<(Run, Dumps)> {
         let subject = format!("{} ({step})", job.name);
         self.session.progress.begin_step(&subject);
-        let command = self.command(job, takes.bytecode.as_ref().map(TempDir::path))?;
+        let command = self.command(job, executions.bytecode.as_ref().map(TempDir::path))?;
         let (finished, mut dumps) =
             self.session.execute(command, self.session.settings.output, job.python, None)?;
         if dumps.foreign > 0 {
@@ -102,9 +106,13 @@ impl Recorder<'_> {
             if self.session.settings.output == Output::Hidden {
                 self.session.progress.quote(&finished.output);
             }
-            let is_second = takes.warm_up.is_some() && takes.runs.is_empty();
+            let follows_warm_up = executions.warm_up.is_some() && executions.runs.is_empty();
             let hint = "; its warm-up worked, so if it can run only once, pass --no-warm-up";
-            bail!("{subject} failed with {}{}", finished.status, if is_second { hint } else { "" });
+            bail!(
+                "{subject} failed with {}{}",
+                finished.status,
+                if follows_warm_up { hint } else { "" }
+            );
         }
         ensure!(
             !finished.left_processes,
@@ -130,7 +138,9 @@ impl Recorder<'_> {
         let mut command = Command::new(job.program);
         if self.manner.counting == Counting::FromStartUp {
             command.env("PYTHONSTATS", "1");
-            if job.python.is_some_and(|own| own.path == job.program && own.needs_option_to_count())
+            if job
+                .python
+                .is_some_and(|python| python.path == job.program && python.needs_option_to_count())
             {
                 command.args(["-X", "pystats"]);
             }
@@ -160,14 +170,14 @@ impl Recorder<'_> {
         }
     }
 
-    /// Makes repeats of a job's runs.
-    fn combine(&self, job: &Job, mut takes: Takes) -> Result<Run> {
-        // An unrelated process of the same build shows only as one dump too many. Reports show the
-        // first run, so that is one with the fewest.
-        takes.runs.sort_by_key(|(_, dumps)| dumps.count);
-        let (runs, mut dumps): (Vec<Run>, Vec<Dumps>) = takes.runs.into_iter().unzip();
+    /// Joins a job's runs as the repeats of one run, and notes what may be wrong with their counts.
+    fn combine(&self, job: &Job, mut executions: Executions) -> Result<Run> {
+        // The only sign of an unrelated process of the same build is an extra dump. Reports show
+        // the first run, so a run with the fewest dumps goes first.
+        executions.runs.sort_by_key(|(_, dumps)| dumps.count);
+        let (runs, mut dumps): (Vec<Run>, Vec<Dumps>) = executions.runs.into_iter().unzip();
         let most = dumps.last().map_or(0, |dumps| dumps.count);
-        dumps.extend(takes.warm_up);
+        dumps.extend(executions.warm_up);
         let fewest = dumps.iter().map(|dumps| dumps.count).min().unwrap_or(0);
         for dumps in dumps.iter_mut().filter(|dumps| dumps.count > fewest) {
             self.session.set_aside(dumps);
@@ -177,7 +187,7 @@ impl Recorder<'_> {
         let first = runs.next().context("nothing was run")?;
         let mut run =
             input::add_repeats(first, runs.map(|run| (Path::new("a later run"), run)).collect())?;
-        // The arguments may be private, and only need to be told apart.
+        // Only a checksum of the arguments is kept: they may be private, and are only compared for equality.
         if job.python.is_some_and(|python| python.path == job.program) {
             let mut checksum = flate2::Crc::new();
             checksum.update(job.args.join("\0".as_ref()).as_encoded_bytes());
@@ -194,7 +204,7 @@ impl Recorder<'_> {
             );
             run.about.notes.push(Note::new(NoteKind::Input, text));
         }
-        match takes.bytecode.as_ref().map(TempDir::path) {
+        match executions.bytecode.as_ref().map(TempDir::path) {
             Some(bytecode) if imports::has_forked_workers(bytecode) => {
                 let text = "the workers of `multiprocessing` were not counted, because forked ones write no dump; use the start method `spawn`.";
                 run.about.notes.push(Note::new(NoteKind::Unjudged, Text::marked(text)));

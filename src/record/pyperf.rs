@@ -14,12 +14,13 @@ pub enum Counting {
     LeftToProgram,
 }
 
+/// Fails if only pyperf's manager would be counted, and returns advice if its runs may differ.
 /// `bytecode` is the cache that a warm-up filled, which shows what the command imported.
 pub fn check(bytecode: &Path, args: &[OsString], counting: Counting) -> Result<Option<String>> {
     if !has_imported(bytecode, "pyperf", "_manager") {
         return Ok(None);
     }
-    // pyperf imports its manager only to start workers, or to stand in for them.
+    // pyperf's manager starts worker processes, except under `--in-process`, which imports this module.
     let has_workers = !has_imported(bytecode, "pyperf", "_inprocess_manager");
     ensure!(
         !has_workers || counting == Counting::LeftToProgram,
@@ -35,7 +36,7 @@ pub fn check(bytecode: &Path, args: &[OsString], counting: Counting) -> Result<O
             .then_some("--inherit-environ PYTHONHASHSEED"),
     ];
     let missing: Vec<&str> = missing.into_iter().flatten().collect();
-    // The script may set these itself, so their absence is no error.
+    // The script may set these options itself, so their absence is not an error.
     Ok((!missing.is_empty()).then(|| {
         format!("without `{}`, pyperf may do different work in each run", missing.join(" "))
     }))

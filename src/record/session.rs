@@ -29,7 +29,7 @@ pub struct Session<'a> {
     pub progress: Progress,
     pub folder: DumpFolder,
     load: Load<'a>,
-    // Dropped last.
+    // This field is last, so that signals stay deferred until the other fields have cleaned up.
     _deferral: Deferral,
 }
 
@@ -69,8 +69,8 @@ impl<'a> Session<'a> {
         Ok(interpreter)
     }
 
-    /// However the command ends, its dumps leave the dump folder. Several threads may call this at
-    /// once if the folder is private.
+    /// Runs a command, and takes its dumps out of the dump folder however it ends. Several threads
+    /// may call this at once if the folder is private.
     pub fn execute(
         &self,
         mut command: Command,
@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
         Ok((finished?, dumps?))
     }
 
-    /// Runs a program that is only a means, such as `make`.
+    /// Runs a helper program such as `make`, and discards any dumps that it writes.
     pub fn assist(&self, mut command: Command) -> Result<Finished> {
         command.stdin(Stdio::null()).env_remove("PYTHONSTATS");
         Ok(self.execute(command, self.settings.output, None, None)?.0)

@@ -49,8 +49,8 @@ pub fn check(
     Ok(())
 }
 
-/// Adds a run whose numbers have no names yet. Those of the result have none either, because a
-/// family is named wholly or not at all.
+/// Adds a newly recorded benchmark, whose keys still hold numbers in place of names. The suite's keys are
+/// turned back into numbers too, because a family's keys must be all named or all numbered.
 pub fn append(mut suite: Run, benchmark: Run) -> Result<Run> {
     pystats::restore_numbers(&mut suite);
     Ok(input::merge(suite, vec![(Path::new("the new benchmark"), benchmark)])?)
