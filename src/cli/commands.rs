@@ -74,8 +74,9 @@ pub enum Command {
 pub fn main() -> ! {
     completions::answer_shell(Cli::command);
     let cli = Cli::parse();
-    // A comparison is over in milliseconds, so this thread joins the pool and need not wait for another to
-    // start. It must not where it waits for threads of its own, which may need the pool.
+    // A comparison takes only milliseconds, so the main thread joins the pool and starts work
+    // without waiting for another thread. The commands that run Python are excepted: there the main
+    // thread blocks on threads that may need the pool.
     if !matches!(cli.command, Some(Command::Run(_) | Command::Record(_) | Command::Bisect(_))) {
         let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     }
@@ -96,7 +97,7 @@ pub fn main() -> ! {
     status::exit(outcome)
 }
 
-/// A first input that does not exist may be a mistyped sub-command.
+/// Suggests a sub-command if the first input does not exist and looks like a mistyped one.
 fn check_command(args: &compare::CompareArgs) -> Result<()> {
     let Some(first) = args
         .inputs

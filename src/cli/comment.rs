@@ -90,7 +90,7 @@ pub fn run(args: &CommentArgs) -> Result<Outcome> {
         runs,
         args.judge.request(&args.shown.filter, habits.as_ref()),
         |report| {
-            // This comes first, because it works with a read-only token too.
+            // The step summary is written before posting, which fails if the token is read-only.
             if let Some(path) =
                 std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
                 && let Err(error) = add_step_summary(Path::new(&path), report)
@@ -131,7 +131,7 @@ fn draft(report: &Report, args: &CommentArgs) -> Result<Draft> {
     Ok(marker.above(&markdown))
 }
 
-/// Returns what to tell the user.
+/// Posts the comment, and returns a line that tells the user what happened.
 fn post(client: &Client, target: &Target, draft: &Draft, if_absent: IfAbsent) -> Result<String> {
     let number = match target.find(client)? {
         Found::PullRequest(number) => number,

@@ -9,7 +9,7 @@ use super::output;
 use super::status::Outcome;
 
 const PROGRAM: &str = "pystats-diff";
-/// The script sets this variable when it asks.
+/// The script sets this environment variable when it runs us to ask for completions.
 const REQUEST: &str = "PYSTATS_DIFF_COMPLETE";
 
 const EXAMPLES: &str = "\

@@ -1,4 +1,5 @@
-//! The flags that several commands share. A doc comment on one of these structs would become their help.
+//! The flags that several commands share. The structs have plain comments, because clap would show
+//! a doc comment as the help of each command that uses them.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! Loads the inputs of a command, and shows that it is busy.
+//! Loads the inputs of a command, and shows progress meanwhile.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ pub fn sides(
         [_, _] => {
             Side { input, repeats: repeats[side], source: sources[side], timings: timings[side] }
         }
-        // One run takes the flags of either side.
+        // With a single input, the base's flags and the head's flags both apply to it.
         _ => Side {
             input,
             repeats: &all_repeats,
@@ -46,7 +46,7 @@ pub fn sides(
     Ok(runs)
 }
 
-/// What `--history` shows of each benchmark's noise.
+/// Learns each benchmark's noise from the runs of `--history`, if that was given.
 pub fn habits(library: &Library, extras: &ExtraArgs, runs: &[Run]) -> Result<Option<Habits>> {
     if extras.history.is_empty() {
         return Ok(None);
@@ -55,8 +55,8 @@ pub fn habits(library: &Library, extras: &ExtraArgs, runs: &[Run]) -> Result<Opt
     let paths: Vec<&Path> = extras.history.iter().map(PathBuf::as_path).collect();
     with_progress(library, || {
         let sequence = Sequence::new(library.load_many(&paths, false)?);
-        for own in &sequence.left_out {
-            tell(&format!("note: left `{}` out of the history: {}", own.name, own.reason));
+        for run in &sequence.left_out {
+            tell(&format!("note: left `{}` out of the history: {}", run.name, run.reason));
         }
         series::habits_before(library, sequence, [&runs[BASE], &runs[HEAD]]).map(Some)
     })

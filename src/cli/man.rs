@@ -15,7 +15,7 @@ pub fn run(cli: Command) -> Result<Outcome> {
     let manual = Man::new(cli.clone()).title("PYSTATS-DIFF");
     let mut page = Vec::new();
     manual.render_title(&mut page)?;
-    // A hyphen added to a flag or a key would read as part of it.
+    // Hyphenation is switched off, since a hyphen added to a flag or a key would read as part of it.
     Roff::new().control("nh", []).control("ad", ["l"]).to_writer(&mut page)?;
     manual.render_name_section(&mut page)?;
     page.extend(describe(cli.clone(), "SH")?.bytes());
@@ -28,7 +28,7 @@ pub fn run(cli: Command) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// The sections on one command, each under this `heading` request.
+/// The sections that describe one command. `heading` is the roff request for their titles, `SH` or `SS`.
 fn describe(mut command: Command, heading: &str) -> Result<String> {
     let mut part = Vec::new();
     let usage = command.render_usage().to_string();

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::input::holds;
 
-/// To a file or, with none or `-`, to stdout.
+/// Writes to a file, or to stdout if the path is `None` or `-`.
 pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     match path.filter(|path| !is_stdout(path)) {
         Some(path) => write_file(path, bytes),
@@ -21,7 +21,7 @@ fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
-/// A reader that has seen enough, such as `head`, is no error.
+/// A closed pipe is not an error, since a reader such as `head` may stop early.
 pub fn write_stdout(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match write(&mut stdout).and_then(|()| stdout.flush()) {
@@ -34,10 +34,10 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_file(path, |file| Ok(file.write_all(bytes)?))
 }
 
-/// Replaces a file once `write` has succeeded. A link stays a link, and permissions stay.
+/// Replaces a file once `write` has succeeded. A symbolic link is written through, and permissions are kept.
 pub fn replace_file(path: &Path, write: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {
     let replace = || {
-        let Some((mut temporary, target)) = stand_in(path)? else {
+        let Some((mut temporary, target)) = temporary_for(path)? else {
             return write(&mut fs::OpenOptions::new().append(true).open(path)?);
         };
         write(temporary.as_file_mut())?;
@@ -51,8 +51,9 @@ fn unwritable(path: &Path) -> String {
     format!("{}: cannot be written", path.display())
 }
 
-/// An empty file that can take the place of `path`, and that place. A device or a pipe has none.
-fn stand_in(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>> {
+/// Makes an empty temporary file that can be renamed over `path`, and returns it with the resolved
+/// path. Returns `None` for a device or a pipe, which cannot be replaced.
+fn temporary_for(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) || is_stdout(path) {
         return Ok(None);
@@ -60,7 +61,7 @@ fn stand_in(path: &Path) -> Result<Option<(NamedTempFile, PathBuf)>> {
     let permissions = existing.map(|existing| existing.permissions());
     ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "it is read-only");
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    // Unlike tempfile's own, such a file gets the usual permissions.
+    // `create_new` gives the file the usual permissions, where tempfile would let only its owner read it.
     let temporary = tempfile::Builder::new()
         .prefix(".pystats-diff-")
         .make_in(folder_of(&target), |path| fs::File::create_new(path))?;
@@ -100,7 +101,7 @@ pub fn check_outputs<'a>(
             "{}: is named for two outputs; give each its own file",
             output.display()
         );
-        stand_in(output).with_context(|| unwritable(output))?;
+        temporary_for(output).with_context(|| unwritable(output))?;
         earlier.push(target);
     }
     Ok(())

@@ -86,7 +86,8 @@ fn record_suite(args: &RecordArgs, library: &Library) -> Result<Run> {
         ),
     };
     let checkout = args.lab.open_checkout()?;
-    let revision = checkout.as_ref().map(|own| own.resolve(&name.to_string_lossy())).transpose()?;
+    let revision =
+        checkout.as_ref().map(|checkout| checkout.resolve(&name.to_string_lossy())).transpose()?;
     let repeats = Repeats::Exactly(args.runs.unwrap_or(1));
     let order = Order { checkout: checkout.as_ref(), program: &[], only: &[], repeats };
     args.lab.with_experiment(library, order, |experiment, builder| {
@@ -104,7 +105,7 @@ fn record_suite(args: &RecordArgs, library: &Library) -> Result<Run> {
     })
 }
 
-/// `save` is called while the session lasts, whose lock keeps two recordings from appending at once.
+/// `save` is called while the session still holds its lock, so that two recordings cannot append at once.
 fn record_command(
     args: &RecordArgs,
     library: &Library,
@@ -122,8 +123,9 @@ fn record_command(
     let sharing = if args.append { Sharing::PrivateInTurn } else { Sharing::Private };
     let session = &Session::open(running.settings(sharing), &load, tell)?;
     let subject = path.map(|path| Subject::named(session, "the command", path)).transpose()?;
-    let subject = subject.map(|own| own.with_source(session, args.source.as_deref(), "--source"));
-    let python = subject.as_ref().map(|own| &own.python);
+    let subject =
+        subject.map(|subject| subject.with_source(session, args.source.as_deref(), "--source"));
+    let python = subject.as_ref().map(|subject| &subject.python);
     let suite = match &args.name {
         Some(name) if args.append && args.output.exists() => {
             let context = || format!("{}: cannot be appended to", args.output.display());
@@ -144,12 +146,15 @@ fn record_command(
     if let Some(suite) = suite {
         run = suite::append(suite, run)?;
     }
-    library
-        .complete(&mut run, subject.as_ref().map_or(&args.source, |own| &own.source).as_deref())?;
+    library.complete(
+        &mut run,
+        subject.as_ref().map_or(&args.source, |subject| &subject.source).as_deref(),
+    )?;
     save(run)
 }
 
-/// Other inputs would load too, but writing the suite back would destroy them.
+/// Loads the file to append to, which must be a snapshot. Other inputs would load too, but writing
+/// the suite back would destroy them.
 fn read_suite(library: &Library, path: &Path) -> Result<Run> {
     ensure!(path.is_file(), "it is not a plain file");
     let head = read_head(&mut decoded(File::open(path)?), HEAD_BYTES)?;

@@ -68,7 +68,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
                 label_by_build(&mut runs, [&subjects[BASE].python, &subjects[HEAD].python]);
             }
             library::label(&mut runs, &paths, args.sides.labels());
-            // Saved first, so that a failure to time, or a mistyped rule, does not cost the runs.
+            // The runs are saved first, so that they are not lost if timing fails or a rule is mistyped.
             trial.save(&library, &runs)?;
             if trial.timings {
                 experiment.time_what_moved(&mut runs, || {
@@ -119,7 +119,7 @@ impl RunArgs {
     }
 }
 
-/// By branch, or else by what differs between the two paths.
+/// Labels the runs by their git branches, or else by the part in which the interpreters' paths differ.
 fn label_by_build(runs: &mut [Run], pythons: [&Interpreter; 2]) {
     let paths = pythons.map(|python| python.path.as_path());
     let differing = paths[BASE].iter().rev().zip(paths[HEAD].iter().rev()).find(|(a, b)| a != b);

@@ -53,12 +53,12 @@ pub struct LabArgs {
     pub running: RunningArgs,
 }
 
-/// What a command wants of the lab.
+/// What a command asks the lab to build and run.
 pub struct Order<'a> {
     pub checkout: Option<&'a Checkout>,
-    /// The interpreter's arguments, where there is no suite.
+    /// The interpreter's arguments, which are used when there is no `--pyperformance`.
     pub program: &'a [OsString],
-    /// The names of `--benchmark`.
+    /// The benchmarks that `--benchmark` named.
     pub only: &'a [String],
     pub repeats: Repeats,
 }
@@ -68,7 +68,7 @@ impl LabArgs {
         self.checkout.as_deref().map(Checkout::open).transpose()
     }
 
-    /// Lends an experiment to `conduct`, with a builder if there is a checkout.
+    /// Sets up an experiment and calls `conduct` with it, and with a builder if there is a checkout.
     pub fn with_experiment<T>(
         &self,
         library: &Library,
@@ -103,10 +103,10 @@ impl LabArgs {
 
     fn cache(&self) -> Result<Cache> {
         ensure!(self.cache_size >= 0.0, "--cache-size must be a number of gibibytes");
-        let of_system =
-            env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|own| own.is_absolute());
-        let of_system = of_system.or_else(|| Some(env::home_dir()?.join(".cache")));
-        let root = self.cache.clone().or(of_system.map(|folder| folder.join("pystats-diff")));
+        let user_cache =
+            env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let user_cache = user_cache.or_else(|| Some(env::home_dir()?.join(".cache")));
+        let root = self.cache.clone().or(user_cache.map(|folder| folder.join("pystats-diff")));
         let root = root.context("there is no home folder for the cache; name one with --cache")?;
         Ok(Cache::new(std::path::absolute(root)?, (self.cache_size * GIBIBYTE) as u64))
     }

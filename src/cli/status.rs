@@ -16,7 +16,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    /// A certain breach comes before a rule that cannot be decided, which is an error.
+    /// A breach wins over a rule that cannot be decided. Without a breach, an undecided rule is an error.
     pub fn of(gates: &GateOutcome) -> Result<Self> {
         match (gates.breaches.as_slice(), gates.undecided.first()) {
             ([first, more @ ..], _) => {
@@ -49,7 +49,8 @@ pub fn exit(outcome: Result<Outcome>) -> ! {
     })
 }
 
-/// Writes one line to stderr. It may quote input, and stderr may be closed.
+/// Writes one line to stderr. The message may quote input, so it is made harmless. A closed stderr
+/// is ignored.
 pub fn tell(message: &str) {
     let _ = writeln!(std::io::stderr(), "{}", harmless(message));
 }

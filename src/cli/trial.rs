@@ -40,7 +40,7 @@ pub struct TrialArgs {
 }
 
 impl TrialArgs {
-    /// Refuses, before the slow work, what would fail after it.
+    /// Checks the arguments and the outputs before the slow work starts, and makes the folder for `--save`.
     pub fn prepare(&self, interpreters: &[&Path]) -> Result<NewFolders> {
         ensure!(
             !self.args.is_empty() || self.lab.pyperformance.is_some(),
@@ -80,7 +80,7 @@ impl TrialArgs {
     }
 }
 
-/// Folders that are removed again unless something is saved in them. Innermost first.
+/// Folders that were made for `--save`, innermost first. Dropping this removes those that are still empty.
 #[derive(Default)]
 pub struct NewFolders(Vec<PathBuf>);
 
