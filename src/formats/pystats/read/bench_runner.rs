@@ -28,7 +28,8 @@ pub fn describe(
 ) -> Option<String> {
     let name = FileName::of(source);
     let stated_commit = metadata.get("commit_id").and_then(Value::as_str);
-    // Each file abbreviates the commit in its own way, but their names agree.
+    // The metadata of a run's files abbreviates the commit to different lengths, but their file
+    // names agree. So the form in the name is preferred.
     let short = name
         .commit
         .clone()
@@ -47,7 +48,7 @@ pub fn describe(
     name.benchmark
 }
 
-/// The branch, unless it is only a hash.
+/// The branch, or the short commit if the branch is missing or is itself a hash.
 fn label(about: &About) -> Option<&str> {
     let is_hash = |name: &str| {
         name.len() >= SHORT_COMMIT && name.bytes().all(|byte| byte.is_ascii_hexdigit())

@@ -5,10 +5,10 @@ use crate::formats::pystats::keys::version::Markers;
 use crate::input::{KeyBudget, Problem};
 use crate::model::{Key, KeyId, Set};
 
-/// What one spelling means.
+/// What one spelling of a key means.
 #[derive(Clone, Copy)]
 pub struct Word {
-    /// Flags and counters are numbered apart.
+    /// An index into the dictionary's flags if `class` is `Flag`, and into its counters otherwise.
     pub id: KeyId,
     pub class: Class,
     pub markers: Markers,
@@ -35,7 +35,7 @@ impl Dictionary {
         Ok(Word { id, class: spelled.class, markers: spelled.markers })
     }
 
-    /// The instruction that a flag is on.
+    /// The instruction that a flag marks as specializable.
     pub fn flagged(&self, flag: KeyId) -> &str {
         self.flags[flag].index()
     }

@@ -23,16 +23,17 @@ const MOST_TAILS: usize = 4;
 
 type Tables = [Option<Rc<str>>; 3];
 
-/// Reads the JSON files that one thread meets. Those of one run repeat its keys and name tables.
+/// Reads the JSON files that one thread meets. The files of one run repeat the same keys and name
+/// tables, so those are parsed once.
 #[derive(Default)]
 pub struct JsonReader {
     dictionary: Dictionary,
-    /// The name tables, by their text and the file's flags.
+    /// Parsed name tables, keyed by their text and by the file's flags.
     tables: Map<(Tables, Vec<KeyId>), About>,
     entries: Option<Entries>,
-    /// Memory that one file hands on to the next.
+    /// An allocation that is reused from one file to the next.
     spare_counts: Vec<(KeyId, Count)>,
-    /// What follows the plain entries is the same in most files of a run.
+    /// The parsed form of the text after a file's plain entries, which is the same in most files of a run.
     tails: Map<Box<str>, File>,
     /// Each file's counts, with the benchmark that it is named after.
     files: Vec<(Source, Option<String>, About, Sample)>,
@@ -101,7 +102,8 @@ impl JsonReader {
         Ok(())
     }
 
-    /// `None` if the file is not plain. The first is often the only one, and has none to be like.
+    /// The fast path. Returns `None` if the file's form is unusual, and for the first file: that is
+    /// often the only one, and there is no earlier file to predict it from.
     fn parse_quickly(&mut self, json: &str) -> Option<File> {
         self.files.first()?;
         let entries = self.entries.get_or_insert_default();

@@ -1,6 +1,7 @@
 //! Reads the plain `"key": count,` entries that a JSON file of counters starts with.
 //!
-//! They are nearly all of the file. Whatever is less plain, and all after it, is left to serde.
+//! These entries are nearly all of the file. The first entry of another form, and all after it, is
+//! left to serde.
 
 use super::dictionary::{Dictionary, Word};
 use super::json_file::FILES;
@@ -12,13 +13,14 @@ use crate::input::limits::DISTINCT_KEYS;
 pub struct Entries {
     slots: Slots,
     order: Order,
-    /// By slot, less one. The number of files is no word.
+    /// The meaning of each slot, at index `slot - 1`. It is `None` for [`FILES`], which is not a counter.
     words: Vec<Option<Word>>,
     entries: Vec<(SlotId, u64)>,
 }
 
 impl Entries {
-    /// Returns what follows the plain entries, which starts with a key.
+    /// Reads the plain entries, and returns the rest of the text, which starts with a key. `None`
+    /// means that serde must parse the whole file.
     pub fn read<'a>(&mut self, json: &'a str, dictionary: &mut Dictionary) -> Option<&'a str> {
         let mut rest = json.trim_ascii_start().strip_prefix('{')?.trim_ascii_start().as_bytes();
         let (mut cursor, mut surprises) = (Cursor::default(), 0);
@@ -47,7 +49,7 @@ impl Entries {
             .filter(|rest| rest.starts_with('"') && !self.entries.is_empty())
     }
 
-    /// Those of the file that was read last.
+    /// The entries of the file that was read last.
     pub fn iter(&self) -> impl Iterator<Item = (Option<Word>, u64)> + Clone {
         self.entries.iter().map(|&(slot, count)| (self.words[slot as usize - 1], count))
     }

@@ -31,9 +31,9 @@ pub struct File {
     pub tables: [Option<Rc<str>>; 3],
     pub metadata: Rc<BTreeMap<String, serde_json::Value>>,
     pub skipped: u64,
-    /// What is wrong with the value of an unknown key. It matters only beside counters.
+    /// What is wrong with the value of an unknown key. It is reported only if the file also has counters.
     pub malformed: Option<String>,
-    /// It is pyperf's, and was not read to its end.
+    /// Whether the file turned out to hold pyperf's timings, in which case parsing stopped early.
     pub has_timings: bool,
 }
 
@@ -48,7 +48,7 @@ impl File {
         Ok(file)
     }
 
-    /// Takes in what a key says of the file. Returns its id, if it is a counter's.
+    /// Records what a key says about the file. Returns the key's id, unless the key is a flag.
     #[inline]
     pub fn meet(&mut self, Word { id, class, markers }: Word) -> Option<KeyId> {
         self.markers.add(markers);
@@ -97,7 +97,7 @@ fn count(value: &str) -> Option<Count> {
         .or_else(|| parse_count(value.strip_suffix(".0").unwrap_or(value.trim_matches('"'))))
 }
 
-/// serde borrows a `Cow` only as a field.
+/// A key that is borrowed from the text where possible. serde borrows a `Cow` only if it is a field.
 #[derive(Deserialize)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 

@@ -58,7 +58,8 @@ pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
         let timed: Vec<&Process> =
             benchmark.runs.iter().filter(|run| !run.values.is_empty()).collect();
         let Some(first) = timed.first() else { continue };
-        // pyperf moves what all parts share upwards, even the name.
+        // pyperf stores metadata, even the name, at the highest level that shares it: process,
+        // benchmark or suite.
         let levels = [first.metadata.as_deref(), Some(&benchmark.metadata)].into_iter().flatten();
         let name = levels.clone().find_map(|level| level.name.as_deref()).or(of_suite("name"));
         let name = name.ok_or_else(|| {
@@ -98,7 +99,8 @@ pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
     Ok(Piece::new(source, Scope::Timings, Run::without_counts(about, Some(timings))))
 }
 
-/// The values of one process are more alike than those of two, so the error is between processes.
+/// The mean and its standard error. The error is computed from the means of the processes, because
+/// values within one process are more alike than values from different processes.
 fn summarise(processes: &[&Process]) -> Option<Timing> {
     let mean_of = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
     let values: Vec<f64> = processes.iter().flat_map(|process| &process.values).copied().collect();

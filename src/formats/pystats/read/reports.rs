@@ -5,7 +5,7 @@ use crate::input::Problem;
 const OWN_REPORT: &str = "is a report that pystats-diff wrote, and cannot be read back; give the inputs that it was made from, or a snapshot from `pystats-diff convert`";
 const PEER_REPORT: &str = "is a markdown report of summarize_stats.py, and cannot be read back; give the JSON that it writes with --json-output (in a result folder, `…-pystats.json`), or the dumps";
 
-/// What a file that starts with `head` is, if that is surely no run.
+/// Says what is wrong with a file that starts with `head`, if it is plainly a report and not a run.
 pub fn recognise(head: &[u8]) -> Option<Problem> {
     let text = head.trim_ascii_start();
     let has = |part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();

@@ -3,7 +3,8 @@
 use crate::formats::pystats::keys::catalogue::FREE_FORM;
 use crate::model::Key;
 
-/// `value` is no count. A date, a time of day, a version or a sentence was not meant as one.
+/// Whether `value`, which did not parse as a count, was meant as one. A date, a time of day, a
+/// version or a sentence was not.
 pub fn is_miswritten_count(key: &Key, value: &str) -> bool {
     let value = value.split('#').next().unwrap_or_default().trim();
     let digits = value.strip_prefix(['-', '+', '−']).unwrap_or(value);
@@ -11,6 +12,6 @@ pub fn is_miswritten_count(key: &Key, value: &str) -> bool {
         || (digits.starts_with(|c: char| c.is_ascii_digit())
             && !digits.contains(['-', ':', '/', ' '])
             && digits.matches('.').count() < 2);
-    // A file's name and an exception's are dotted too, but words follow those.
+    // File names and exception names look like dotted keys too, but several words follow those.
     is_like_a_number || (key.root() != FREE_FORM && !value.contains([' ', ':']))
 }

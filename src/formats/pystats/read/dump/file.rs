@@ -1,4 +1,4 @@
-//! Reads the lines of one file, and tells a dump's from those of a program around it.
+//! Reads the lines of one file, and tells the lines of a dump from a program's output around it.
 
 use super::line::{Line, parse_line, without_timestamp};
 use crate::formats::pystats::keys::catalogue::{FREE_FORM, PAIRS};
@@ -8,13 +8,14 @@ use crate::formats::pystats::read::predict::{LOOKAHEAD, SlotId, Slots};
 use crate::input::{Fingerprint, Problem, limits};
 use crate::model::{Count, Set, Shape};
 
-/// A log of many dumps has its entries added up whenever it has gathered this many more.
+/// In a log of many dumps, entries are merged by slot after each this many, to bound the memory.
 const ENTRIES_BETWEEN_MERGES: usize = 1 << 20;
 
-/// Flags and a block's last lines are never predicted, and rare lines come and go.
+/// How many unpredicted lines a block may have in any case. Flags and a block's last lines are
+/// never predicted, and rare counters come and go.
 const UNPREDICTABLE: usize = 24;
 
-/// One line, or several of one slot.
+/// The count of one line, or of several merged lines of one slot.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub sum: Count,
@@ -27,40 +28,43 @@ pub struct Entry {
 pub struct File {
     pub line: u64,
     pub entries: Vec<Entry>,
-    /// The `specializable` lines, one entry a slot, in the order met.
+    /// The `specializable` lines, with one entry for each slot, in the order first met.
     pub flags: Vec<Entry>,
-    /// Lines that are no counters.
+    /// How many lines were not counters.
     pub skipped: u64,
     /// The version in a generated printer's first line.
     pub release: Option<String>,
-    /// A generated printer's first lines, and its last lines.
+    /// How many begin marks and end marks of a generated printer were read.
     pub begun: u64,
     pub ended: u64,
-    /// The first line that may be a new counter with a damaged value.
+    /// The problem with the first line that may be a new counter with a damaged value.
     pub malformed: Option<Problem>,
     /// One for each dump.
     pub fingerprints: Vec<Fingerprint>,
-    /// That of the dump being read, as far as the first `fingerprinted` entries.
+    /// The fingerprint of the dump being read. It covers the entries before index `fingerprinted`.
     fingerprint: Fingerprint,
     fingerprinted: usize,
-    /// A program wrote to this file before the first dump.
+    /// Whether a program's output came before the first dump.
     follows_output: bool,
     counter_lines: u64,
     cursor: Cursor,
-    /// How many entries can no longer be taken back, having been merged or closed by an end mark.
+    /// Entries before this index can no longer be removed, because they were merged or an end mark
+    /// followed them.
     settled: usize,
-    /// Counters before the first dump. In a sorted dump, these are its own.
+    /// The counters before the first flag or begin mark. In a dump whose lines were sorted, they
+    /// belong to the dump.
     preamble: Vec<Entry>,
-    /// The unknown ones among them, which a program printed.
+    /// The unknown keys in `preamble`, which are taken for a program's output.
     printed_before: Set<SlotId>,
-    /// Pairs come before the first flag, as in a dump that was sorted or has lost its start.
+    /// Whether pair counts came before the first flag, as in a dump that was sorted or has lost its start.
     pub starts_among_opcodes: bool,
-    /// It stands unless a dump starts later.
+    /// A bad line before any dump. It is forgotten if a dump starts later, since it was then a
+    /// program's output.
     early_problem: Option<Problem>,
 }
 
 impl File {
-    /// An empty file that keeps this one's memory.
+    /// Empties the state for the next file, but keeps the allocation of `entries`.
     pub fn reset(&mut self) {
         self.entries.clear();
         *self = Self { entries: std::mem::take(&mut self.entries), ..Self::default() };
@@ -106,7 +110,7 @@ impl File {
         Ok(())
     }
 
-    /// Reads lines while they come in a known order. Returns the rest.
+    /// Reads lines for as long as `order` predicts them, and returns the rest of the block.
     #[inline(never)]
     fn read_predicted<'a>(
         &mut self,
@@ -175,7 +179,7 @@ impl File {
         if self.begun == 0 && self.flags.first().is_none_or(|first| first.slot == slot) {
             self.start_dump(slots);
         }
-        // No build flags more than its 256 opcodes.
+        // The search is bounded, since no build flags more than its 256 opcodes.
         match self.flags.iter_mut().take(256).find(|flag| flag.slot == slot) {
             Some(flag) => flag.lines += 1,
             None => self.flags.push(Entry { sum: 0, slot, lines: 1 }),
@@ -215,14 +219,16 @@ impl File {
                 .collect();
             self.starts_among_opcodes =
                 keys().any(|(_, spelled)| spelled.key.shape() == Shape::of(PAIRS));
-            // A dump whose lines were sorted has its own counters first, and their problems.
+            // What came before is a program's output, so its problems are forgotten. In a sorted
+            // dump those lines are the dump's own, and the problems stand.
             if !self.starts_among_opcodes {
                 (self.early_problem, self.malformed) = (None, None);
                 self.follows_output = self.skipped > 0 || !self.preamble.is_empty();
             }
             (self.fingerprint, self.fingerprinted) = Default::default();
         } else {
-            // What the program printed before its first dump, it prints before the next.
+            // What the program printed before its first dump, it probably printed again before this
+            // one. Those lines are removed from the end of the previous dump.
             let unknown = self.entries[self.settled..]
                 .iter()
                 .rev()
@@ -264,7 +270,7 @@ impl File {
         (self.settled, self.fingerprinted) = (self.entries.len(), self.entries.len());
     }
 
-    /// Keeps those known counters from before the first dump that the dump itself lacks.
+    /// Ends the file. Known counters from before the first dump are kept if the dump itself lacks them.
     pub fn finish(&mut self, slots: &Slots) -> Result<(), Problem> {
         self.end_fingerprint();
         if !self.preamble.is_empty() {
@@ -283,12 +289,14 @@ impl File {
     }
 }
 
-/// Only a start that ends in its colon means the same before any digits.
+/// Whether the text before a line's last digits can be matched again in other lines. It can only if
+/// it ends in the colon, since those digits are then the whole count.
 fn is_whole_start(start: &[u8]) -> bool {
     start.trim_ascii_end().ends_with(b":") && !start.contains(&b'#')
 }
 
-/// Stands in for a start that cannot be matched.
+/// The name of the slot for a line whose start cannot be matched again. Its leading line break
+/// keeps it from matching any line.
 fn irregular_start(spelled: &Spelled) -> Box<[u8]> {
     format!("\n{:?}{}", spelled.markers, spelled.key).into_bytes().into()
 }

@@ -5,14 +5,14 @@ use crate::formats::pystats::read::predict::{SlotId, Slots};
 use crate::input::{Fingerprints, Piece, Source};
 use crate::model::{Count, Counts, Extremes, Key, KeyId, Sample, Set};
 
-/// Set in a sum once its slot has had a line, even one of zero.
+/// A bit that is set in a slot's sum once the slot has had a line, even a line with a count of zero.
 const PRESENT: Count = 1 << 127;
 
 #[derive(Default)]
 pub struct Group {
-    /// By slot.
+    /// Indexed by slot.
     sums: Vec<Count>,
-    /// By slot, for as long as each file is one process of a benchmark.
+    /// Indexed by slot. `None` unless the folder may be a benchmark and each file holds one process.
     ranges: Option<Vec<Range>>,
     dumps: u64,
     pub skipped: u64,
@@ -28,7 +28,7 @@ struct Range {
 }
 
 impl Group {
-    /// `file` holds this many `dumps`.
+    /// Adds a file, which holds `dumps` dumps.
     pub fn add(&mut self, source: &Source, file: &File, dumps: u64, slots: &Slots) {
         self.sums.resize(slots.len(), 0);
         for entry in &file.entries {
@@ -70,7 +70,7 @@ impl Group {
         (0..).zip(&self.sums).filter(|(_, sum)| *sum & PRESENT != 0).map(|(slot, _)| slot)
     }
 
-    /// `key_ids` is indexed by slot.
+    /// Turns the sums into a sample, and frees them. `key_ids` is indexed by slot.
     pub fn take_sample(&mut self, key_ids: &[KeyId], keys: &Set<Key>) -> Sample {
         let counts = |count_of: &dyn Fn(usize) -> Option<Count>| {
             let entry = |slot: SlotId| Some((key_ids[slot as usize], count_of(slot as usize)?));

@@ -10,7 +10,7 @@ pub enum Line {
     Nothing,
     /// Plainly not a counter.
     Prose,
-    /// An unknown key with a value that is like a number, but no count.
+    /// An unknown key with a value that seems meant as a count, but is not a valid one.
     Malformed(Key, Problem),
     /// A generated printer's first line, with the Python version.
     Begin(String),
@@ -85,12 +85,12 @@ fn counter(spelled: Spelled, count: Count) -> Result<Line, Problem> {
     Ok(Line::Counter(spelled, count))
 }
 
-/// Skipping `Frames pushed = 5` would silently lose a count.
+/// Refuses a known key without its colon, since skipping `Frames pushed = 5` would silently lose a count.
 fn line_without_colon(line: &str) -> Result<Line, Problem> {
     let key = line.trim_end_matches(|c: char| {
         c.is_ascii_digit() || c.is_whitespace() || matches!(c, '=' | ',' | ';' | '_' | '-')
     });
-    // A phrase alone may be a title.
+    // A known phrase with nothing after it may be just a title.
     let could_be_counter = !key.is_empty() && (key.len() < line.len() || key.contains('['));
     if could_be_counter && spell(key).class != Class::Unknown {
         return Err(Problem::new(format!(

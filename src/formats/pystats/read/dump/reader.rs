@@ -22,13 +22,13 @@ pub struct DumpReader {
     order: Order,
     file: File,
     buffer: Vec<u8>,
-    /// By the slots of a file's flags, and its markers: few distinct ones occur.
+    /// Keyed by the slots of a file's flags and by its version markers. Few distinct dialects occur.
     dialects: Map<(Vec<SlotId>, Markers), Dialect>,
     groups: Map<Place, Group>,
-    /// The groups that have made room for others.
+    /// The groups that were reduced to a sample, to free their memory.
     closed: Vec<(Place, Group, Sample)>,
     keys: Set<Key>,
-    /// By slot.
+    /// The id in `keys` of each slot, or `KeyId::MAX` if it has none yet.
     key_ids: Vec<KeyId>,
 }
 
@@ -45,6 +45,7 @@ struct Place {
     release: Option<String>,
 }
 
+/// What a file's flags and keys say about the Python version that wrote it.
 struct Dialect {
     versions: Vec<Version>,
     flagged: Arc<NameTable>,
@@ -125,7 +126,8 @@ impl DumpReader {
                 cut_off(&format!("before `{END_MARK}`"))
             };
         }
-        // A few flags are printed twice, but never a dump's first.
+        // The lines of the first flag give the number of dumps. A few flags are printed twice, but
+        // never the first.
         match file.flags.first().map(|flag| flag.lines) {
             Some(_)
                 if file.starts_among_opcodes
@@ -191,7 +193,8 @@ impl DumpReader {
     }
 }
 
-/// A stray `meta.yaml` beside dumps has lines of the same form.
+/// Whether a file's name allows it to be a list of counters. The content alone cannot tell, since a
+/// stray `meta.yaml` has lines of the same form.
 fn could_be_named_as_counters(source: &Source) -> bool {
     let name = source.name();
     source.is_whole_input()
@@ -199,7 +202,7 @@ fn could_be_named_as_counters(source: &Source) -> bool {
         || [".txt", ".log"].iter().any(|ending| name.ends_with(ending))
 }
 
-/// CPython names a dump by 160 random bits.
+/// Whether this is a name that CPython gives a dump: 160 random bits in hexadecimal, and `.txt`.
 pub fn is_dump_name(name: &str) -> bool {
     name.strip_suffix(".txt")
         .is_some_and(|stem| stem.len() == 40 && stem.bytes().all(|byte| byte.is_ascii_hexdigit()))

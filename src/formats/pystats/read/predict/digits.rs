@@ -1,6 +1,6 @@
-//! Reads a count with no branch on its length, which cannot be predicted.
+//! Reads a count without branching on each digit, since the processor cannot predict a count's length.
 
-/// The value and the number of up to 16 digits at the start of `text`.
+/// Parses up to 16 digits at the start of `text`, and returns their value and how many there were.
 #[inline]
 pub fn plain_count(text: &[u8; 24]) -> Option<(u64, usize)> {
     let (mut count, mut digits) = leading_digits(*text.first_chunk()?);
@@ -12,7 +12,7 @@ pub fn plain_count(text: &[u8; 24]) -> Option<(u64, usize)> {
     (digits > 0).then_some((count, digits))
 }
 
-/// The value and number of the digits that eight bytes start with, worked out all at once.
+/// Like [`plain_count`] for eight bytes, which are handled all at once as one integer.
 #[inline]
 fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
     const ONES: u64 = u64::MAX / 0xff;

@@ -1,23 +1,24 @@
 //! Predicts the next line from earlier dumps.
 //!
 //! Dumps of one benchmark list nearly the same keys in the same order. So the reader follows along
-//! in an earlier dump, and looks for a better place in one whenever it is wrong. A wrong guess
-//! costs only time.
+//! in an earlier dump, and looks for a better place to follow from whenever a guess is wrong. A
+//! wrong guess costs only time.
 
 use super::slots::SlotId;
 
 /// Enough for several dumps of each of a few hundred benchmarks.
 const MOST_LINES: usize = 2 << 20;
-/// How many lines of the earlier dump this one may lack in a row.
+/// How many consecutive lines of the history the search may skip, for a dump that lacks them.
 const GAP: usize = 2;
 
-/// Lines are worth learning if more than one in this many was not predicted.
-const LINES_A_SURPRISE: usize = 128;
+/// A batch of lines is added to the history if more than one in this many was not predicted.
+const LINES_PER_SURPRISE: usize = 128;
 
 pub struct Order {
-    /// The slots of earlier dumps, end to end. Those past 65,535 are guessed wrongly.
+    /// The slots of earlier dumps, end to end. A slot above 65,535 is truncated, and so is never guessed.
     history: Vec<u16>,
-    /// Where in `history` to go on after some lines, by a hash of the last four, and by the last.
+    /// Where to go on in `history` after a wrong guess. The two tables are indexed by the two parts
+    /// of [`Cursor::recent`].
     resume: [Vec<u32>; 2],
 }
 
@@ -25,11 +26,12 @@ pub struct Order {
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
     place: usize,
+    /// A hash of the last four slots, and the last slot.
     recent: [u16; 2],
 }
 
 impl Cursor {
-    /// After a line that was not predicted.
+    /// Records that a line of this slot was read, without moving the place in the history.
     #[inline(always)]
     pub fn pass(&mut self, slot: SlotId) {
         self.recent = [(self.recent[0] << 4) ^ (slot as u16).wrapping_mul(0x9e37), slot as u16];
@@ -76,9 +78,10 @@ impl Order {
             .find(|&place| fits(self.slot_at(place)))
     }
 
-    /// Adds some lines, if so many of them were `surprises` that they are worth it.
+    /// Adds these lines to the history, if enough of them were not predicted. `surprises` is how
+    /// many were not.
     pub fn learn(&mut self, slots: impl ExactSizeIterator<Item = SlotId>, surprises: usize) {
-        if surprises <= slots.len() / LINES_A_SURPRISE {
+        if surprises <= slots.len() / LINES_PER_SURPRISE {
             return;
         }
         if self.history.len() > MOST_LINES {

@@ -1,7 +1,7 @@
-//! The starts of lines that have been understood before.
+//! The line starts that have been parsed before. A start is the text before a line's count.
 //!
-//! Thousands of dumps repeat the same few thousand lines, so each distinct start of a line is
-//! understood once and becomes a slot.
+//! Thousands of dumps repeat the same few thousand starts, so each distinct start is parsed once
+//! and gets a number, its slot.
 
 use super::digits::plain_count;
 use crate::formats::pystats::keys::catalogue::is_pair;
@@ -13,19 +13,20 @@ use crate::model::{Count, Map};
 /// Slot 0 matches no line.
 pub type SlotId = u32;
 
-/// Nearly every start is shorter than this. The few others are found by hashing.
+/// Nearly every start fits in this many bytes. Longer starts are never predicted, and are found by hashing.
 const WIDTH: usize = 96;
-/// A start, a count and a line break.
+/// How many bytes the fast path needs to see: enough for a start, a count and a line break.
 pub const LOOKAHEAD: usize = WIDTH + 24;
 
 /// A counter's start, ready to be compared with a line.
 struct Start {
     bytes: [u8; WIDTH],
-    /// 0 if it is to match no line.
+    /// 0 for a start that must never be predicted.
     length: u8,
 }
 
-/// Each list is indexed by slot. They lie apart so that what a loop needs stays in the cache.
+/// Each list is indexed by slot. The lists are separate so that a hot loop keeps only what it needs
+/// in the processor's cache.
 pub struct Slots {
     by_start: Map<Box<[u8]>, Spelled>,
     starts: Vec<Start>,
@@ -69,7 +70,7 @@ impl Slots {
         self.are_pairs[slot as usize]
     }
 
-    /// Looks the key up only where some counter is a maximum, which is seldom.
+    /// Combines two counts of a slot. The key is looked up only if some counter is a maximum, which is rare.
     #[inline]
     pub fn combine(&self, slot: SlotId, a: Count, b: Count) -> Count {
         if self.has_maxima { self.get(slot).key.combine(a, b) } else { a + b }
@@ -79,7 +80,8 @@ impl Slots {
         self.by_start.get_index_of(start).map(|slot| slot as SlotId)
     }
 
-    /// A start that begins with a line break never matches a line.
+    /// Returns the slot of `start`, adding one if it is new. A start that begins with a line break
+    /// never matches a line.
     pub fn add(&mut self, start: Box<[u8]>, spelled: Spelled) -> Result<SlotId, Problem> {
         if let Some(slot) = self.find(&start) {
             return Ok(slot);
@@ -93,7 +95,8 @@ impl Slots {
     }
 
     fn push(&mut self, text: Box<[u8]>, spelled: Spelled) -> SlotId {
-        // A dump's flags need more than counting, so they are not to be matched.
+        // A dump's flag lines are never predicted, because they mark where a dump starts and so
+        // need the slow path. Flags in JSON, which start with a quote, may be.
         let mut start = Start { bytes: [0; WIDTH], length: 0 };
         if text.len() <= WIDTH
             && !text.starts_with(b"\n")
@@ -109,7 +112,7 @@ impl Slots {
         self.by_start.insert_full(text, spelled).0 as SlotId
     }
 
-    /// Whether the line that `text` starts with is of this slot.
+    /// Whether `text` begins with this slot's start.
     #[inline(always)]
     pub fn opens(&self, slot: SlotId, text: &[u8; LOOKAHEAD]) -> bool {
         let Start { bytes, length } = &self.starts[slot as usize];
@@ -117,7 +120,7 @@ impl Slots {
         length > 0 && text[..length] == bytes[..length]
     }
 
-    /// The count of a line of this slot, and where it ends, if it is plain digits.
+    /// The count after this slot's start in `text`, and the offset at which it ends, if it is plain digits.
     #[inline(always)]
     pub fn read(&self, slot: SlotId, text: &[u8; LOOKAHEAD]) -> Option<(u64, usize)> {
         let start = usize::from(self.starts[slot as usize].length).min(WIDTH);
