@@ -1,6 +1,7 @@
 //! Damages real inputs at random: each must be refused or reported, and none may panic.
 //!
-//! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another run.
+//! `PROPTEST_CASES` sets the number of cases and makes the seed random. `PROPTEST_RNG_SEED` then
+//! fixes the seed.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -101,7 +102,7 @@ static SAMPLES: LazyLock<Vec<(Vec<u8>, Run)>> = LazyLock::new(|| {
     paths.flat_map(forms).collect()
 });
 
-/// Where, how many bytes to remove, and what to put there.
+/// Each edit is a position, the number of bytes to remove there, and the text to insert.
 fn edits() -> impl Strategy<Value = Vec<(Index, usize, &'static str)>> {
     let removed = prop_oneof![Just(0), 0..4usize, 0..60usize];
     prop::collection::vec((any::<Index>(), removed, select(&TOKENS[..])), 1..5)
@@ -111,7 +112,8 @@ fn damaged(bytes: &[u8], edits: &[(Index, usize, &str)]) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for (at, removed, token) in edits {
         let mut at = at.index(bytes.len() + 1);
-        // Whole lines and whole numbers go where they can be read, and so reach deeper.
+        // A whole line is moved to the start of a line, and a long number to the place of a count.
+        // The parser then accepts them, and later stages get tested too.
         let follows: &[u8] = match token.as_bytes() {
             [b'\n', _, ..] => b"\n",
             [b'0'..=b'9', _, ..] => b": ",

@@ -25,7 +25,7 @@ pub struct Library {
 pub struct Side<'a> {
     pub input: &'a Path,
     pub repeats: &'a [PathBuf],
-    /// The source tree of its build.
+    /// The source tree that the side's interpreter was built from.
     pub source: Option<&'a Path>,
     pub timings: Option<&'a Path>,
 }
@@ -56,7 +56,7 @@ impl Library {
         })
     }
 
-    /// One input, as its files have it. [`Library::complete`] finishes it.
+    /// Loads one input with its keys as the files have them. [`Library::complete`] then names their numbers.
     pub fn load(&self, path: &Path) -> Result<Run> {
         self.load_one_of(1, path)
     }
@@ -66,7 +66,7 @@ impl Library {
         Ok(input::assemble(path, found, self.bad_files)?)
     }
 
-    /// The files of `paths`, while `side_by_side` such calls are at work.
+    /// Reads the files of `paths`. `side_by_side` is how many such calls run at once, and so share the cores.
     fn read(&self, side_by_side: usize, paths: &[&Path], links: Links) -> Result<Vec<Found>> {
         for &path in paths.iter().filter(|&&path| path != Path::new("-")) {
             if path.try_exists().is_ok_and(|exists| !exists) {
@@ -82,7 +82,7 @@ impl Library {
         self.formats.iter().map(|format| format.as_ref() as &dyn FileKind).collect()
     }
 
-    /// Inputs that are parts of one run, added up.
+    /// Loads inputs that are parts of one run, and adds them up.
     pub fn load_sum(&self, paths: &[&Path]) -> Result<Run> {
         let mut parts =
             input::assemble_parts(paths, self.read(1, paths, Links::InOneRun)?, self.bad_files)?;
@@ -91,8 +91,8 @@ impl Library {
         Ok(input::merge(first, parts)?)
     }
 
-    /// Every run in `paths`, in their order, or what is wrong with it. A bad file costs only itself.
-    /// With `is_series`, sub-folders of dumps are taken for runs and not for benchmarks.
+    /// Loads every run in `paths`, in order, each with its own result. A bad file is skipped, and does not
+    /// fail its run. With `is_series`, sub-folders of dumps are taken for runs and not for benchmarks.
     pub fn load_many(
         &self,
         paths: &[&Path],
@@ -101,13 +101,13 @@ impl Library {
         check_stdin_is_read_once(paths.iter().copied())?;
         let found = paths.iter().zip(self.read(1, paths, Links::AmongRuns)?);
         let runs: Vec<_> =
-            found.flat_map(|(path, own)| input::split(path, own, is_series)).collect();
+            found.flat_map(|(path, files)| input::split(path, files, is_series)).collect();
         let load = |path: &Path, found| {
             let mut run = input::assemble(path, found, BadFiles::Skip)?;
             self.complete(&mut run, None)?;
             Ok(run)
         };
-        let runs = runs.into_par_iter().filter(|(_, own)| !own.is_only_links());
+        let runs = runs.into_par_iter().filter(|(_, files)| !files.is_only_links());
         Ok(runs.map(|(path, found)| (path.clone(), load(&path, found))).collect())
     }
 
@@ -118,7 +118,8 @@ impl Library {
         Ok(input::add_repeats(run, repeats)?)
     }
 
-    /// A snapshot has names where dumps have numbers, so runs that are to be joined go back to numbers.
+    /// Turns names back into numbers if several runs are to be joined. Otherwise the named keys of
+    /// a snapshot would not match the numbered keys of dumps.
     fn number_alike<'a>(&self, runs: impl Iterator<Item = &'a mut Run>) -> Result<()> {
         let runs: Vec<&mut Run> = runs.collect();
         let is_joined = runs.len() > 1;
@@ -128,7 +129,7 @@ impl Library {
         Ok(())
     }
 
-    /// The text of a snapshot. One that could not be opened again is refused.
+    /// The text of a run's snapshot. Fails if that text could not be read back.
     pub fn snapshot_of(&self, run: &Run) -> Result<String> {
         let text = snapshot::write(run);
         snapshot::read(&mut text.as_bytes(), &self.kinds()).map_err(|problem| {
@@ -140,7 +141,7 @@ impl Library {
         Ok(text)
     }
 
-    /// Gives numbers their names, from the build's source tree if there is one.
+    /// Replaces the numbers in a run's keys with names, from the build's source tree if there is one.
     pub fn complete(&self, run: &mut Run, source: Option<&Path>) -> Result<()> {
         Ok(self.format_of(run)?.complete(run, source)?)
     }
@@ -151,7 +152,7 @@ impl Library {
         self.complete(&mut Run::without_counts(about, None), source)
     }
 
-    /// One side or two, read at the same time.
+    /// Loads and completes one side or two, in parallel.
     pub fn load_sides(&self, sides: &[Side]) -> Result<Vec<Run>> {
         let more = sides
             .iter()
@@ -167,7 +168,8 @@ impl Library {
             }
             Ok(run)
         };
-        // Collected in two steps, so that of two errors the base's is always the one reported.
+        // Results are collected in two steps, so that the base's error is the one reported if both
+        // sides fail.
         sides.par_iter().map(load).collect::<Vec<_>>().into_iter().collect()
     }
 }
@@ -180,7 +182,8 @@ pub fn check_stdin_is_read_once<'a>(paths: impl Iterator<Item = &'a Path>) -> Re
     Ok(())
 }
 
-/// Applies the labels that the user gave, and tells equal ones apart.
+/// Applies the labels that the user gave. If there are none and both runs have the same label, it
+/// makes the labels differ.
 pub fn label(runs: &mut [Run], paths: &[&Path], given: [Option<&str>; 2]) {
     let given = match runs {
         [base, head] if base.about.label == head.about.label && given == [None; 2] => {
@@ -198,7 +201,7 @@ fn tell_apart(runs: [&mut Run; 2], paths: [&Path; 2]) {
     let commits = runs
         .each_ref()
         .map(|run| run.fact(Fact::COMMIT).map(|commit| format!("{}@{commit}", run.about.label)));
-    // The nearest parts in which the two paths differ.
+    // The search starts at the end of the paths, to find the last components in which they differ.
     let parts = paths.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
     let mut parts = parts[BASE].iter().rev().zip(parts[HEAD].iter().rev()).enumerate();
     let labels = match (commits, parts.find(|(_, (base, head))| base != head)) {
@@ -214,7 +217,7 @@ fn tell_apart(runs: [&mut Run; 2], paths: [&Path; 2]) {
     }
 }
 
-/// A path that exists and is like the one typed.
+/// The end of an error message that suggests an existing path like the one typed. Empty if there is none.
 fn suggestion(path: &Path) -> String {
     let Some(missing) =
         path.ancestors().take_while(|part| !part.as_os_str().is_empty() && !part.exists()).last()

@@ -13,7 +13,7 @@ use crate::report::{Report, Study};
 /// What to compare, what to show, and what fails.
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
-    /// Empty for all of them.
+    /// The benchmarks to compare. Empty means all of them.
     pub benchmarks: &'a [String],
     pub filters: &'a [Glob],
     pub rules: &'a [Rule],
@@ -75,20 +75,23 @@ pub fn report<'a>(study: &'a dyn Study, request: Request<'a>) -> Result<Report<'
         _ => (Verdict::default(), shared(pair)),
     };
     let comparison = study.join(slice);
-    let is_idle = |filter: &&Glob| !comparison.rows().any(|row| filter.matches(row.key.as_str()));
-    if let Some(filter) = request.filters.iter().find(is_idle) {
+    let matches_nothing =
+        |filter: &&Glob| !comparison.rows().any(|row| filter.matches(row.key.as_str()));
+    if let Some(filter) = request.filters.iter().find(matches_nothing) {
         bail!("the filter `{}` matches no counter{}", filter.text, filter.hint(&comparison));
     }
     let gates = check_rules(request.rules, study, &comparison, &verdict).map_err(Error::msg)?;
     Ok(Report::new(study, comparison, verdict, gates, request.filters))
 }
 
-/// Narrows runs to the `wanted` benchmarks, if there are any.
+/// Narrows runs to the `wanted` benchmarks, or keeps all if `wanted` is empty. It also drops
+/// repeats that did different work.
 pub fn select(runs: Vec<Run>, wanted: &[String]) -> Result<Vec<Run>> {
     let names = runs.iter().flat_map(Run::names).map(str::to_owned);
     let known: Vec<String> = names.chain(wanted.iter().cloned()).collect();
     let select = |mut run: Run| {
-        // A suite of one benchmark looks like a folder of dumps in a wrapper.
+        // A suite with one benchmark folder is loaded as sums. If that folder has a known
+        // benchmark's name, the run becomes a suite again.
         if let Some(name) = known.iter().find(|&name| run.fact(Fact::FOLDER) == Some(name)) {
             run = run.named(name);
         }
