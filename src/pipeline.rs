@@ -66,15 +66,10 @@ pub fn align<'a>(library: &Library, runs: &[&'a Run]) -> Result<Box<dyn Study + 
 
 pub fn report<'a>(study: &'a dyn Study, request: Request<'a>) -> Result<Report<'a>> {
     let pair = study.pair();
-    let (verdict, slice) = match pair.runs() {
-        [_, _] => {
-            let verdict = judge::decide(study, request.premises);
-            let slice = judge::slice(pair, &verdict, |_| true);
-            (verdict, slice)
-        }
-        _ => (Verdict::default(), shared(pair)),
+    let (verdict, comparison) = match pair.runs() {
+        [_, _] => judge::decide_beside(study, request.premises, |slice| study.join(slice)),
+        _ => (Verdict::default(), study.join(shared(pair))),
     };
-    let comparison = study.join(slice);
     let matches_nothing =
         |filter: &&Glob| !comparison.rows().any(|row| filter.matches(row.key.as_str()));
     if let Some(filter) = request.filters.iter().find(matches_nothing) {

@@ -59,6 +59,7 @@ impl<'a> Comparison<'a> {
         joined
     }
 
+    #[inline]
     fn row_of(&mut self, key: KeyId) -> &mut Row {
         let id = self.id_of(key).unwrap_or_else(|| {
             self.rows.push(Row::unmeasured(self.rows.len(), self.pair.keys()[key].clone()));
@@ -69,6 +70,7 @@ impl<'a> Comparison<'a> {
         &mut self.rows[id]
     }
 
+    #[inline]
     fn id_of(&self, key: KeyId) -> Option<RowId> {
         self.rows_by_key[key].map(|number| number.get() as RowId - 1)
     }
@@ -233,6 +235,7 @@ impl<'a> Comparison<'a> {
 
 /// Scales a count, but never down to zero. Wrapped counts are left alone so that they are still
 /// recognised, and maxima because they do not grow with the work.
+#[inline]
 fn scaled(key: &Key, count: Count, scale: f64) -> Count {
     if scale == 1.0 || count == 0 || is_wrapped(count) || key.is_maximum {
         return count;

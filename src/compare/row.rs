@@ -48,6 +48,7 @@ impl Row {
         Self { id, key, raw: [None; 2], counts: [None; 2], caveat: None }
     }
 
+    #[inline]
     pub fn basis(&self) -> Basis {
         self.caveat.as_ref().map_or(Basis::Raw, |caveat| caveat.0)
     }
@@ -71,6 +72,7 @@ impl Row {
     }
 
     /// The counts that reports show: corrected, where they have been.
+    #[inline]
     pub fn shown(&self) -> [Option<Count>; 2] {
         match self.basis() {
             Basis::Corrected(counts) => counts.map(Some),
@@ -79,6 +81,7 @@ impl Row {
     }
 
     /// The shown counts without any that wrapped below zero, for use in derived figures.
+    #[inline]
     pub fn reliable(&self) -> [Option<Count>; 2] {
         self.shown().map(|count| count.filter(|&count| !is_wrapped(count)))
     }
@@ -90,12 +93,14 @@ impl Row {
     }
 
     /// A counter that one build lacks and the other left at zero has not changed.
+    #[inline]
     pub fn is_changed(&self) -> bool {
         let [base, head] = self.shown().map(Option::unwrap_or_default);
         base != head
     }
 
     /// The size of the change. A side with no reliable count is taken as zero.
+    #[inline]
     pub fn change_size(&self) -> Count {
         let [base, head] = self.reliable().map(Option::unwrap_or_default);
         base.abs_diff(head)

@@ -16,6 +16,7 @@ use super::source::Source;
 
 /// How many of a file's first bytes are used to recognise its kind.
 pub const HEAD_BYTES: usize = 4096;
+const USUAL_FILE_BYTES: usize = 2 << 20;
 
 /// Receives the plain files of an input.
 pub(super) trait Sink {
@@ -90,10 +91,12 @@ pub fn read_whole<'a>(
     content: &mut dyn Read,
     buffer: &'a mut Vec<u8>,
 ) -> Result<&'a [u8], Problem> {
+    // Memory costs time only once it is written to, and growing by copies would write far more.
+    buffer.reserve(USUAL_FILE_BYTES.saturating_sub(buffer.len()));
     let mut filled = 0;
     while filled as u64 <= limits::BUFFERED_BYTES {
         if filled == buffer.len() {
-            buffer.resize(filled + (filled / 2).max(128 << 10), 0);
+            buffer.resize(filled + (filled / 8).max(64 << 10), 0);
         }
         match content.read(&mut buffer[filled..])? {
             0 => return Ok(&buffer[..filled]),

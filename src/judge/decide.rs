@@ -53,6 +53,15 @@ pub fn gather_cases(
 }
 
 pub fn decide(rules: &dyn FormatRules, premises: Premises) -> Verdict {
+    decide_beside(rules, premises, drop).0
+}
+
+/// While the findings are sought, `beside` works on the shared benchmarks, scaled as they were judged.
+pub fn decide_beside<'a, T: Send>(
+    rules: &'a dyn FormatRules,
+    premises: Premises,
+    beside: impl FnOnce(Slice<'a>) -> T + Send,
+) -> (Verdict, T) {
     let pair = rules.pair();
     let (subject, members) = (subject_of(pair), shared(pair));
     let (cases, timings) = gather_cases(rules, premises);
@@ -60,7 +69,9 @@ pub fn decide(rules: &dyn FormatRules, premises: Premises) -> Verdict {
 
     let scaled = |(&member, verdict)| (scaled(member, verdict, subject), verdict);
     let judged: Vec<_> = members.iter().zip(&benchmarks).map(scaled).collect();
-    let findings = findings::find(rules, subject, &judged);
+    let slice = judged.iter().map(|&(member, _)| member).collect();
+    let (result, findings) =
+        rayon::join(|| beside(slice), || findings::find(rules, subject, &judged));
     for benchmark in benchmarks
         .iter_mut()
         .filter(|benchmark| subject == Subject::Sums || benchmark.measures.is_empty())
@@ -89,7 +100,7 @@ pub fn decide(rules: &dyn FormatRules, premises: Premises) -> Verdict {
         let text = "Part of the work was not counted, so a change in it would not show.";
         verdict.doubts.push(Doubt::for_any_rule(text.into()));
     }
-    verdict
+    (verdict, result)
 }
 
 /// The shared benchmarks whose workload passes `is_wanted`, with the head scaled to the base's processes

@@ -22,7 +22,7 @@ mod verdict;
 mod workload;
 
 pub use benchmarks::{BenchmarkVerdict, Case, Measured, judge};
-pub use decide::{Premises, decide, gather_cases, slice};
+pub use decide::{Premises, decide, decide_beside, gather_cases};
 pub use evidence::{Anchor, Anchors, Doubt, Evidence, Gauge, Nature, Reading, SideValues};
 pub use finding::{Change, Finding};
 pub use floor::{Direction, Floor, relative_change};

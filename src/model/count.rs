@@ -8,6 +8,7 @@ pub type Count = u128;
 const MAX_DIGITS: usize = 27;
 
 /// Whether a counter was decremented below zero and wrapped around. No program really counts this high.
+#[inline]
 pub fn is_wrapped(count: Count) -> bool {
     count >= 1 << 63
 }

@@ -30,6 +30,7 @@ impl Counts {
         self.ids.binary_search(&(id as u32)).ok().map(|at| self.at(at))
     }
 
+    #[inline]
     fn at(&self, at: usize) -> Count {
         match self.small[at] {
             LARGE => self.large[&at],

@@ -40,6 +40,7 @@ impl<'a> Shape<'a> {
     }
 
     /// Makes a key of `text`, which must already have this shape and these indexes.
+    #[inline]
     pub fn key(self, text: &str, [first, second]: [&str; 2]) -> Key {
         let mut end = 0;
         let cuts = [self.0[0], first, self.0[1], second].map(|part| {
@@ -50,6 +51,7 @@ impl<'a> Shape<'a> {
     }
 
     /// The indexes of `text`, if it has this shape and every byte of its indexes passes `is_allowed`.
+    #[inline]
     pub fn indexes_in<'t>(
         self,
         text: &'t str,
@@ -64,6 +66,7 @@ impl<'a> Shape<'a> {
         (rest == tail).then_some([first, second])
     }
 
+    #[inline]
     fn cut(text: &'a str, cuts: [u32; 4]) -> Self {
         let [a, b, c, d] = cuts.map(|cut| cut as usize);
         Self([&text[..a], &text[b..c], &text[d..]])
@@ -147,12 +150,14 @@ impl Key {
     }
 
     /// The first two indexes; empty where there are fewer.
+    #[inline]
     pub fn indexes(&self) -> [&str; 2] {
         let [a, b, c, d] = self.cuts.map(|cut| cut as usize);
         [&self.text[a..b], &self.text[c..d]]
     }
 
     /// The first index; empty if there is none.
+    #[inline]
     pub fn index(&self) -> &str {
         &self.text[self.cuts[0] as usize..self.cuts[1] as usize]
     }
@@ -163,10 +168,12 @@ impl Key {
     }
 
     /// What follows the first index, up to the second or the end.
+    #[inline]
     pub(crate) fn between_indexes(&self) -> &str {
         &self.text[self.cuts[1] as usize..self.cuts[2] as usize]
     }
 
+    #[inline]
     pub(crate) fn shape(&self) -> Shape<'_> {
         Shape::cut(&self.text, self.cuts)
     }
@@ -177,6 +184,7 @@ impl Key {
     }
 
     /// Combines two counts of this key, such as those of two processes.
+    #[inline]
     pub fn combine(&self, a: Count, b: Count) -> Count {
         if self.is_maximum { a.max(b) } else { a + b }
     }

@@ -152,6 +152,7 @@ pub fn spell(text: &str) -> Spelled {
     })
 }
 
+#[inline]
 fn is_name_byte(byte: u8) -> bool {
     // The `r` of a register suffix is the only lower-case letter in any name.
     matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'r')

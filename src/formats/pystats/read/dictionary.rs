@@ -23,6 +23,13 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
+    /// Makes room for the first file's keys. Later files mostly repeat them.
+    pub fn expect(&mut self, keys: usize) {
+        if self.counters.is_empty() {
+            self.counters.reserve(keys);
+        }
+    }
+
     pub fn word(&mut self, spelled: Spelled) -> Result<Word, Problem> {
         let length = spelled.key.as_str().len();
         Problem::check_key_length(spelled.key.as_str())?;

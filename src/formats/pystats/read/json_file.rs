@@ -18,6 +18,9 @@ use crate::model::{Count, KeyId, parse_count};
 
 /// The key of the number of dumps that were added up.
 pub const FILES: &str = "__nfiles__";
+/// A little under the usual length of a line. Room for all entries is made at once, since growing takes a
+/// tenth of a small comparison.
+const BYTES_AN_ENTRY: usize = 56;
 
 /// What one file holds.
 #[derive(Clone, Default)]
@@ -39,7 +42,9 @@ pub struct File {
 
 impl File {
     pub fn parse(json: &str, dictionary: &mut Dictionary) -> serde_json::Result<Self> {
-        let mut file = Self::default();
+        let entries = (json.len() / BYTES_AN_ENTRY).min(limits::DISTINCT_KEYS);
+        dictionary.expect(entries);
+        let mut file = Self { counts: Vec::with_capacity(entries), ..Self::default() };
         let mut deserializer = serde_json::Deserializer::from_str(json);
         let parsed = deserializer.deserialize_map(Parser { file: &mut file, dictionary });
         if !file.has_timings {
