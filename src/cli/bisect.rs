@@ -23,7 +23,7 @@ Examples:
 pub struct BisectArgs {
     /// A revision from before the change
     good: String,
-    /// A revision that has it, for better or worse
+    /// A later revision that has the change, for better or worse
     bad: String,
     #[command(flatten)]
     trial: TrialArgs,

@@ -44,7 +44,7 @@ pub struct CommentArgs {
     /// The number of the pull request [default: from the workflow's event]
     #[arg(long, value_name = "N", value_parser = pull_request_number)]
     pr: Option<u64>,
-    /// Keep a comment of its own under this name, when several jobs post
+    /// Give this job a separate comment under this name, when several jobs post
     #[arg(long)]
     id: Option<String>,
     /// Create no comment until there is a finding, a breach or a warning; still update an earlier one

@@ -41,7 +41,7 @@ pub fn run(args: &DeduceArgs) -> Result<Outcome> {
     if log.ending == Ending::InsideSample {
         tell("note: the log is cut off inside its last sample, which is left as it is");
     }
-    match args.output.as_deref().filter(|path| *path != Path::new("-")) {
+    match args.output.as_deref().filter(|path| !output::is_stdout(path)) {
         Some(path) => output::replace_file(path, |file| Ok(log.write(file)?))?,
         None => output::write_stdout(|stdout| log.write(stdout))?,
     }

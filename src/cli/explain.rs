@@ -27,7 +27,7 @@ pub struct ExplainArgs {
     /// A key, a phrase that CPython prints, or the name of an instruction, a uop, a failure kind or a benchmark
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     key: String,
-    /// One run, or a base and a head, in which to show it by benchmark
+    /// One run, or a base and a head, whose counts of KEY are shown by benchmark
     #[arg(value_name = "INPUT", num_args = 0..=2)]
     inputs: Vec<PathBuf>,
     /// Look only at this benchmark (repeatable)

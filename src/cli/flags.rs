@@ -128,10 +128,10 @@ pub struct FilterArgs {
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Report")]
 pub struct OutputArgs {
-    /// What to say [default: summary on a terminal, otherwise full]
+    /// Which report to write [default: summary on a terminal, otherwise full]
     #[arg(long)]
     pub view: Option<View>,
-    /// How to write it [default: by the extension of --output; terminal on a terminal; otherwise markdown]
+    /// The output format [default: by the extension of --output; terminal on a terminal; otherwise markdown]
     #[arg(long)]
     pub format: Option<OutputFormat>,
     /// Write to this file instead of stdout

@@ -17,7 +17,7 @@ pub fn write_to(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     }
 }
 
-fn is_stdout(path: &Path) -> bool {
+pub fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 

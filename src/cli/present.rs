@@ -19,7 +19,7 @@ pub const FULL_BYTES: usize = 1 << 20;
 impl OutputArgs {
     /// The file that the report goes to, if any.
     pub fn file(&self) -> Option<&Path> {
-        self.splice.as_deref().or(self.output.as_deref()).filter(|path| *path != Path::new("-"))
+        self.splice.as_deref().or(self.output.as_deref()).filter(|path| !output::is_stdout(path))
     }
 
     pub fn chosen_format(&self) -> OutputFormat {

@@ -38,7 +38,7 @@ pub struct RecordArgs {
     /// The snapshot to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The interpreter to ask for names [default: the command, if it is named like python]
+    /// The interpreter that the command runs, which supplies opcode names [default: the command, if it is named like python]
     #[arg(long, value_name = "EXE")]
     python: Option<PathBuf>,
     /// Keep the counts as this benchmark
@@ -61,7 +61,7 @@ pub struct RecordArgs {
 }
 
 pub fn record(args: &RecordArgs) -> Result<Outcome> {
-    ensure!(!args.append || args.output != Path::new("-"), "--append needs a file, not stdout");
+    ensure!(!args.append || !output::is_stdout(&args.output), "--append needs a file, not stdout");
     let python = args.python.as_deref();
     args.lab.running.check_outputs([args.output.as_path()], python.as_slice(), &args.command)?;
     let library = Library::default();

@@ -40,13 +40,13 @@ pub struct LabArgs {
     /// How many benchmarks or compilers run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// A benchmark that takes longer has failed
+    /// Fail a benchmark that runs for longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 900)]
     timeout: u64,
     /// Where builds, packages and counts are kept [default: ~/.cache/pystats-diff]
     #[arg(long, value_name = "DIR", env = "PYSTATS_DIFF_CACHE")]
     cache: Option<PathBuf>,
-    /// Above this size, what was used longest ago leaves the cache
+    /// Keep the cache within this size, by removing what was used longest ago
     #[arg(long, value_name = "GIB", env = "PYSTATS_DIFF_CACHE_SIZE", default_value_t = 4.0)]
     cache_size: f64,
     #[command(flatten)]
@@ -125,7 +125,7 @@ pub struct RunningArgs {
     /// Give every run this file as its standard input [default: none]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
-    /// Pass the program's output on to stderr [default: its end, if it fails]
+    /// Show the program's output on stderr [default: only its last lines, if it fails]
     #[arg(long)]
     show_output: bool,
     /// How long to wait for processes that outlive the command

@@ -41,7 +41,7 @@ pub fn bisection(found: &Bisection, commits: &[Revision], comparison: Vec<Block>
         let what = names(benchmarks).unwrap_or_else(|| "The program".into());
         let text = text!(
             what,
-            " also moved between ",
+            " also moved, or could not be judged, between ",
             name(*first),
             " and ",
             name(*last),

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use wildmatch::WildMatch;
 
 use super::cache::{Cache, Shelf};
 use super::checkout::{Checkout, Revision};
@@ -24,9 +25,9 @@ const BUILD_SYSTEM: [&str; 8] = [
     "Modules/config.c.in",
     "Modules/makesetup",
 ];
-/// The variables that `configure` takes from the environment.
-const COMPILER_SETTINGS: [&str; 7] =
-    ["CC", "CFLAGS", "CFLAGS_NODIST", "CPPFLAGS", "LDFLAGS", "LIBS", "PKG_CONFIG_PATH"];
+/// The variables that `configure` takes from the environment, such as `CC` and `LIBMPDEC_CFLAGS`.
+const COMPILER_SETTINGS: [&str; 8] =
+    ["CC", "CXX", "*CFLAGS*", "CPPFLAGS", "*LDFLAGS*", "LIBS", "*_LIBS", "PKG_CONFIG*"];
 
 /// A script that starts an interpreter built with `--enable-shared`, which would otherwise load the
 /// system's libpython.
@@ -64,8 +65,7 @@ pub struct Build {
 impl Builder<'_> {
     pub fn build(&self, revision: &Revision, purpose: Purpose) -> Result<Build> {
         let options = self.options(purpose);
-        let settings = COMPILER_SETTINGS.map(|name| env::var_os(name).unwrap_or_default());
-        let configuration = CacheKey::new().and_all(&options).and_all(settings);
+        let configuration = CacheKey::new().and_all(&options).and_all(compiler_settings());
         let key = configuration.clone().and(&revision.tree);
         let folder = self.cache.made(Shelf::Builds, &key, |folder| {
             let workshop = configuration.and(self.checkout.files(revision, &BUILD_SYSTEM)?);
@@ -117,11 +117,7 @@ impl Builder<'_> {
         progress.start(if workshop.is_configured() { 1 } else { 2 });
         let step = |name: &str, command: Command| {
             progress.begin_step(name);
-            let finished = self.session.assist(command)?;
-            if !finished.status.success() {
-                progress.quote(&finished.output);
-            }
-            ensure!(finished.status.success(), "{name} failed with {}", finished.status);
+            self.session.assist(name, command)?;
             progress.end_step();
             Ok(())
         };
@@ -138,4 +134,16 @@ impl Builder<'_> {
         }
         Ok(())
     }
+}
+
+/// The names and values of the [`COMPILER_SETTINGS`] that are set, in order.
+fn compiler_settings() -> impl Iterator<Item = OsString> {
+    let is_setting = |name: &OsString| {
+        COMPILER_SETTINGS
+            .iter()
+            .any(|pattern| WildMatch::new(pattern).matches(&name.to_string_lossy()))
+    };
+    let mut settings: Vec<_> = env::vars_os().filter(|(name, _)| is_setting(name)).collect();
+    settings.sort();
+    settings.into_iter().flat_map(<[OsString; 2]>::from)
 }

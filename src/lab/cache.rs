@@ -3,10 +3,10 @@
 //! An entry is the folder `SHELF/KEY`. Beside it, `KEY.size` holds the entry's size, and its
 //! modification time is the entry's last use. `KEY.lock` exists while a process uses the entry.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -17,6 +17,7 @@ use crate::record::{Access, Lock};
 
 /// The prefix of a temporary folder, which holds an entry that is being made or removed.
 const UNFINISHED: &str = "unfinished-";
+const ABANDONED: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Shelf {
@@ -130,11 +131,16 @@ impl Cache {
     }
 
     /// Lists only folders with names that we would give, since the cache may hold the user's files too.
+    /// An unfinished one is listed only once no process can still be filling it.
     fn entries(&self) -> impl Iterator<Item = PathBuf> {
-        let is_ours = |name: &str| CacheKey::is_name(name) || name.starts_with(UNFINISHED);
+        let is_removable = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            CacheKey::is_name(&name) || (name.starts_with(UNFINISHED) && age() > Some(ABANDONED))
+        };
         let shelves = Shelf::ALL.into_iter().flat_map(|shelf| fs::read_dir(self.shelf(shelf)));
         (shelves.flatten().flatten())
-            .filter(move |entry| entry.file_name().to_str().is_some_and(is_ours))
+            .filter(is_removable)
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
             .map(|entry| entry.path())
     }

@@ -9,13 +9,16 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
 use super::cache::{Cache, Shelf};
-use super::key::CacheKey;
+use super::key::{CacheKey, PACKAGE_DEPTH};
 use super::pyperformance::{Benchmark, DRIVER, Loops};
 use super::subject::Subject;
 use crate::document::counted;
 use crate::library::Library;
-use crate::model::{Fact, Run};
-use crate::record::{Finished, Output, Session, command_for, make_repeatable, temporary_folder};
+use crate::model::Run;
+use crate::record::{
+    Finished, Interpreter, Output, Session, command_for, make_repeatable, temporary_folder,
+    without_file_name,
+};
 
 /// How much of a failing benchmark's error line a report quotes.
 const QUOTED_CHARACTERS: usize = 160;
@@ -70,22 +73,21 @@ impl<'a> Counter<'a> {
             library,
             subject,
             driver: cache.made(Shelf::Packages, &driver, write)?.join("count.py"),
-            bytecode: cache.growing(Shelf::Bytecode, &CacheKey::new().and(python.build()))?,
+            bytecode: bytecode_folder(cache, python)?,
             counts: cache.growing(Shelf::Counts, &subject.identity().and(DRIVER))?,
         })
     }
 
     fn file(&self, plan: &Plan, repeat: usize) -> PathBuf {
-        let key = plan.program().and(&plan.benchmark.script).and(plan.loops.to_string());
+        // The script may import the modules beside it, and read the data there.
+        let folder = plan.benchmark.script.parent().unwrap_or(&plan.benchmark.script);
+        let key = plan.program().and_state_of(folder, PACKAGE_DEPTH).and(plan.loops.to_string());
         self.counts.join(format!("{}-{repeat}.txt", key.name()))
     }
 
     /// The cached counts of this repeat, if there are any.
     pub fn recall(&self, plan: &Plan, repeat: usize) -> Option<Run> {
-        let mut run = self.library.load(&self.file(plan, repeat)).ok()?;
-        run.about.label.clear();
-        run.about.provenance.remove(Fact::FOLDER);
-        Some(run)
+        self.library.load(&self.file(plan, repeat)).ok().map(without_file_name)
     }
 
     /// Runs the benchmark once. An error's text can follow the benchmark's name, as in "counted nothing".
@@ -115,8 +117,7 @@ impl<'a> Counter<'a> {
         let Some(dump) = dumps.only_file() else {
             bail!("wrote {} in place of one", counted(dumps.count, "dump"));
         };
-        let run = dumps.sum?.filter(|run| run.counters().any(|(_, count)| count > 0));
-        let run = run.context("counted nothing")?;
+        let run = dumps.sum?.filter(Run::has_counted).context("counted nothing")?;
         let kept = NamedTempFile::new_in(&self.counts)?;
         fs::copy(dump, kept.path())?;
         kept.persist(self.file(plan, repeat))?;
@@ -155,4 +156,9 @@ pub fn check(finished: &Finished, timeout: Duration) -> Result<()> {
     );
     ensure!(!finished.left_processes, "left processes running");
     Ok(())
+}
+
+/// Where an interpreter keeps the bytecode of the modules that it imports.
+pub fn bytecode_folder(cache: &Cache, python: &Interpreter) -> Result<PathBuf> {
+    cache.growing(Shelf::Bytecode, &CacheKey::new().and(python.build()))
 }

@@ -1,10 +1,17 @@
 //! The names of cache entries. Each is a hash of everything that its entry depends on.
 
 use std::ffi::OsStr;
+use std::fs;
+use std::path::Path;
 
 use ring::digest::{Context, SHA256};
+use walkdir::{DirEntry, WalkDir};
 
 const BYTES: usize = 16;
+/// Large folders that no benchmark imports from.
+const UNUSED_FOLDERS: [&str; 4] = ["test", "idlelib", "site-packages", "__pycache__"];
+/// As deep as packages usually go.
+pub const PACKAGE_DEPTH: usize = 6;
 
 #[derive(Clone)]
 pub struct CacheKey(Context);
@@ -30,6 +37,24 @@ impl CacheKey {
     #[must_use]
     pub fn and_all(self, parts: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         parts.into_iter().fold(self, Self::and).and("")
+    }
+
+    /// Adds the name, size and time of each file in `path`, down to `depth` levels.
+    #[must_use]
+    pub fn and_state_of(self, path: &Path, depth: usize) -> Self {
+        let is_used = |file: &DirEntry| {
+            file.depth() == 0 || UNUSED_FOLDERS.iter().all(|name| file.file_name() != *name)
+        };
+        let files = WalkDir::new(path)
+            .max_depth(depth)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_used);
+        let state = |file: DirEntry| {
+            let facts = fs::metadata(file.path()).ok().filter(fs::Metadata::is_file)?;
+            Some(format!("{:?} {} {:?}", file.path(), facts.len(), facts.modified()))
+        };
+        self.and_all(files.flatten().filter_map(state))
     }
 
     pub fn name(&self) -> String {

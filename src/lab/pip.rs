@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::cache::{Cache, Shelf};
@@ -34,11 +34,7 @@ pub fn install(
         pip.args(["--disable-pip-version-check", "--ignore-requires-python"]).args(options);
         pip.arg("--target").arg(folder).arg("--requirement").arg(list);
         pip.current_dir(folder).env("PIP_REQUIRE_VIRTUALENV", "0");
-        let finished = session.assist(pip).context("a Python with pip is needed")?;
-        if !finished.status.success() {
-            session.progress.quote(&finished.output);
-        }
-        ensure!(finished.status.success(), "pip failed with {}", finished.status);
+        session.assist(&format!("`{HOST_PYTHON} -m pip`"), pip)?;
         fs::write(folder.join("sitecustomize.py"), SITE_CUSTOMIZE)?;
         remove_extensions_of_one_version(folder)
     })

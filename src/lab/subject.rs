@@ -1,20 +1,15 @@
 //! An interpreter under test: one that the user named, or one built from a revision.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use walkdir::{DirEntry, WalkDir};
 
-use super::build::{Builder, Purpose};
+use super::build::{Build, Builder, Purpose};
 use super::checkout::Revision;
-use super::key::CacheKey;
+use super::key::{CacheKey, PACKAGE_DEPTH};
 use crate::library::Library;
 use crate::model::{Fact, Run};
 use crate::record::{Interpreter, Session};
-
-/// Large folders in `sys.path` that no benchmark imports from.
-const UNUSED_FOLDERS: [&str; 4] = ["test", "idlelib", "site-packages", "__pycache__"];
 
 pub struct Subject {
     /// What messages call this interpreter, such as "the base".
@@ -23,7 +18,7 @@ pub struct Subject {
     /// The source tree that supplies the names of its failure kinds.
     pub source: Option<PathBuf>,
     /// The revision and the cache key of its build. `None` for an interpreter that the user named.
-    built: Option<(Revision, CacheKey)>,
+    built: Option<(Revision, Build)>,
 }
 
 impl Subject {
@@ -39,8 +34,8 @@ impl Subject {
         let python = builder.session.probe(&build.python);
         let python = python.with_context(|| format!("the build of {name} does not start"))?;
         python.check_has_stats()?;
-        let source = Some(build.folder).filter(|tree| Interpreter::has_names(tree));
-        Ok(Self { name, python, source, built: Some((revision.clone(), build.key)) })
+        let source = Some(build.folder.clone()).filter(|tree| Interpreter::has_names(tree));
+        Ok(Self { name, python, source, built: Some((revision.clone(), build)) })
     }
 
     /// Takes names from the tree that the user gave with `flag`, or else from the tree that the
@@ -63,32 +58,25 @@ impl Subject {
         self.built.as_ref().map(|(revision, _)| revision)
     }
 
-    /// A cache key that changes with the interpreter's code and with its environment.
+    /// A cache key that changes with the interpreter's code and with its environment. A wrapper script, or
+    /// a module on `sys.path`, can be edited without building again.
     pub(super) fn identity(&self) -> CacheKey {
-        let code = match &self.built {
-            Some((_, key)) => key.clone(),
-            None => self.state_of_files(),
+        let Self { python, built, .. } = self;
+        let key = match built {
+            Some((_, build)) => build.key.clone(),
+            None => CacheKey::new().and(&python.path).and_state_of(&python.path, 0),
         };
-        code.and(self.python.build()).and(self.python.settings().to_string())
-    }
-
-    /// Hashes the size and time of the files on `sys.path` and of the interpreter's path. The
-    /// standard library or a wrapper script can be edited without building again.
-    fn state_of_files(&self) -> CacheKey {
-        let is_used = |file: &DirEntry| {
-            file.depth() == 0 || UNUSED_FOLDERS.iter().all(|name| file.file_name() != *name)
+        let is_built = |folder: &Path| {
+            built.as_ref().is_some_and(|(_, build)| folder.starts_with(&build.folder))
         };
-        let folders = self.python.module_folders().iter().map(|folder| {
-            let is_of_packages = folder.ends_with("site-packages");
-            let walk = WalkDir::new(folder).max_depth(if is_of_packages { 1 } else { 6 });
-            walk.sort_by_file_name().into_iter().filter_entry(is_used)
+        let folders = python.module_folders().iter().filter(|folder| !is_built(folder));
+        let key = folders.fold(key, |key, folder| {
+            key.and_state_of(
+                folder,
+                if folder.ends_with("site-packages") { 1 } else { PACKAGE_DEPTH },
+            )
         });
-        let state = |path: &Path| {
-            let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-            Some(format!("{path:?} {} {:?}", file.len(), file.modified()))
-        };
-        let files = folders.flatten().flatten().filter_map(|file| state(file.path()));
-        CacheKey::new().and(&self.python.path).and_all(files.chain(state(&self.python.path)))
+        key.and(python.build()).and(python.settings().to_string())
     }
 
     /// Names the numbers in a run's keys. If we built the interpreter, the run also gets the

@@ -4,9 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::cache::Shelf;
-use super::counting::{benchmark_command, check};
-use super::key::CacheKey;
+use super::counting::{benchmark_command, bytecode_folder, check};
 use super::pyperformance::Suite;
 use super::rounds::Rounds;
 use crate::document::counted;
@@ -47,10 +45,11 @@ pub fn time(
         for side in TURNS {
             progress.begin_step(&benchmark.name);
             let python = &pythons[side];
-            let bytecode = cache.growing(Shelf::Bytecode, &CacheKey::new().and(python.build()))?;
+            let bytecode = bytecode_folder(cache, python)?;
             let mut command = benchmark_command(&python.path, packages.iter().chain([&pyperf]))?;
             command
                 .env("PYTHONPYCACHEPREFIX", bytecode)
+                .env_remove("PYTHONDONTWRITEBYTECODE")
                 .arg(&benchmark.script)
                 .args(&benchmark.options);
             command.args([PROCESSES_A_TURN, "--quiet", "--copy-env", "--append"]).arg(&files[side]);

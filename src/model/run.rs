@@ -81,6 +81,11 @@ impl Run {
         &self.keys
     }
 
+    /// Whether any counter is above zero.
+    pub fn has_counted(&self) -> bool {
+        self.counters().any(|(_, count)| count > 0)
+    }
+
     pub fn is_sums(&self) -> bool {
         matches!(self.work, Work::Sums(_))
     }

@@ -87,10 +87,14 @@ pub enum Fault {
 
 fn add(sum: Option<Run>, path: &Path, dump: Result<Run>) -> Result<Run> {
     // The reader's error is replaced, because it advises mending a file that is about to be deleted.
-    let mut dump = dump.map_err(|_| Fault::Unreadable)?;
-    // The label and the folder were derived from the dump's random file name, and so mean nothing.
-    dump.about.label.clear();
-    dump.about.provenance.remove(Fact::FOLDER);
+    let dump = without_file_name(dump.map_err(|_| Fault::Unreadable)?);
     let Some(sum) = sum else { return Ok(dump) };
     Ok(input::merge(sum, vec![(path, dump)]).map_err(|_| Fault::Mixed)?)
+}
+
+/// Removes the label and the folder that a dump's random file name gave it.
+pub fn without_file_name(mut dump: Run) -> Run {
+    dump.about.label.clear();
+    dump.about.provenance.remove(Fact::FOLDER);
+    dump
 }

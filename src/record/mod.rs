@@ -15,6 +15,7 @@ mod pyperf;
 mod session;
 pub mod suite;
 
+pub use dumps::without_file_name;
 pub use folder::{Sharing, temporary_folder};
 pub use lock::{Access, Lock};
 pub use platform::has_waiting_input;

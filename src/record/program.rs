@@ -126,7 +126,7 @@ impl Recorder<'_> {
             anyhow!("{subject} {error:#}")
         })?;
         // 3.12 writes a dump of zeros where later versions write none.
-        let Some(run) = sum.filter(|run| run.counters().any(|(_, count)| count > 0)) else {
+        let Some(run) = sum.filter(Run::has_counted) else {
             let folder = self.session.folder.path.display();
             bail!("{subject} wrote no dump with counts to {folder}; {}", self.why_no_dump(job));
         };
@@ -211,7 +211,10 @@ impl Recorder<'_> {
             }
             Some(bytecode) if imports::has_pool(bytecode) => {
                 let text = "a `multiprocessing` pool's workers are not counted if `with` or `terminate()` kills them; end it with `close()` and `join()`.";
-                run.about.notes.push(Note::new(NoteKind::Input, Text::marked(text)));
+                // The parent and its resource tracker always write a dump each.
+                let were_killed = fewest <= 2 || most > fewest;
+                let kind = if were_killed { NoteKind::Unjudged } else { NoteKind::Input };
+                run.about.notes.push(Note::new(kind, Text::marked(text)));
             }
             _ => {}
         }

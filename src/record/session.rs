@@ -86,10 +86,15 @@ impl<'a> Session<'a> {
         Ok((finished?, dumps?))
     }
 
-    /// Runs a helper program such as `make`, and discards any dumps that it writes.
-    pub fn assist(&self, mut command: Command) -> Result<Finished> {
+    /// Runs a helper program such as `make`, and shows the end of its output if it fails.
+    pub fn assist(&self, name: &str, mut command: Command) -> Result<()> {
         command.stdin(Stdio::null()).env_remove("PYTHONSTATS");
-        Ok(self.execute(command, self.settings.output, None, None)?.0)
+        let (finished, _) = self.execute(command, self.settings.output, None, None)?;
+        if !finished.status.success() {
+            self.progress.quote(&finished.output);
+            bail!("{name} failed with {}", finished.status);
+        }
+        Ok(())
     }
 
     /// Keeps dumps that may not all be the command's, since removing them would lose someone's data.

@@ -92,6 +92,10 @@ pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)>
     for stretch in [[0, span[0]], [span[1], last]].into_iter().filter(|[from, to]| from < to) {
         let verdict = trials.compare(stretch, &names)?.verdict;
         let mut found = names_of_moved(&verdict);
+        // A benchmark that cannot be judged over a stretch may have moved in it.
+        found.extend(
+            verdict.names(|benchmark| benchmark.effect.is_none()).into_iter().map(String::from),
+        );
         if found.is_empty() && lead.has_moved(&verdict) {
             found.clone_from(&lead.benchmarks);
         }

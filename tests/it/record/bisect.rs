@@ -93,7 +93,20 @@ fn a_change_that_is_spread_over_commits_is_called_so() {
     assert_eq!([&report["title"], &report["spread"]], [&json!("c2"), &json!(true)]);
     let text = clone.0.succeed(&on_the_clone("bisect start main"), "--view=summary").stdout;
     assert_contains(&text, "The change is spread over several commits.");
-    assert_contains(&text, "`nbody` also moved between");
+    assert_contains(&text, "`nbody` also moved");
+}
+
+#[test]
+fn no_commit_takes_all_the_blame_while_another_benchmark_cannot_be_judged_around_it() {
+    let (clone, _) = row("-");
+    clone.set("chaos", BAD);
+    clone.write("Lib/nbody", "");
+    clone.commit("first");
+    clone.set("nbody", BAD);
+    clone.commit("second");
+    let report = bisect(&clone, "start main", 0);
+    assert_eq!([&report["title"], &report["spread"]], [&json!("first"), &json!(true)]);
+    assert_eq!(report["elsewhere"][0]["benchmarks"], json!(["nbody"]));
 }
 
 #[test]

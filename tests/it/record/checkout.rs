@@ -36,6 +36,10 @@ fn a_second_try_of_a_branch_costs_only_its_own_build_and_counts() {
     assert_eq!(bench.take_lines("ran"), ["chaos", "nbody"]);
     assert_eq!([bench.take_lines("builds").len(), bench.take_lines("configured").len()], [1, 0]);
 
+    bench.0.write("suite/bm_nbody/data/bodies.txt", "");
+    bench.report(&words, 0);
+    assert_eq!(bench.take_lines("ran"), ["nbody"; 2]);
+
     bench.report(&format!("{words} --configure --disable-gil"), 0);
     assert_eq!([bench.take_lines("builds").len(), bench.take_lines("ran").len()], [2, 4]);
     assert_contains(&bench.take_lines("configured")[0], "--disable-gil");

@@ -190,6 +190,22 @@ fn forked_workers_keep_the_gate_from_passing() {
 }
 
 #[test]
+#[ignore = "needs a pystats build in PYSTATS_PYTHON"]
+fn a_pool_whose_workers_are_killed_keeps_the_gate_from_passing() {
+    let real = Real::new();
+    let script = "import multiprocessing, time, work\nif __name__ == '__main__':\n    pool = multiprocessing.get_context('spawn').Pool(1)\n    pool.apply(work.work, (5000,))\n    END\n";
+    for (end, is_lost) in [
+        ("pool.apply_async(time.sleep, (100,)); time.sleep(0.5); pool.terminate()", true),
+        ("pool.close(); pool.join()", false),
+    ] {
+        real.bench.0.write("pool.py", script.replace("END", end));
+        let finished =
+            finish(real.spawn("run PY PY --runs 1 --fail-on regression --view summary -- pool.py"));
+        assert_eq!(finished.stderr.contains("was not counted"), is_lost, "{}", finished.stderr);
+    }
+}
+
+#[test]
 #[ignore = "needs a pystats build in PYSTATS_PYTHON, and pip to get pyperformance"]
 fn pyperformance_finds_what_a_wrapper_script_switched_off_and_nothing_else() {
     let real = Real::new();
