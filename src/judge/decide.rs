@@ -121,26 +121,31 @@ pub fn slice<'a>(
 /// Adds a doubt to each benchmark that failed to run, and an entry for any that `benchmarks` lacks.
 fn add_failures(pair: &Pair, benchmarks: &mut Vec<BenchmarkVerdict>) {
     let sides = [BASE, HEAD].map(|side| pair.run(side).failures().collect::<Map<_, _>>());
+    let mut by_cause: Map<(&str, &str), Vec<&str>> = Map::default();
     for &name in sides.iter().flat_map(Map::keys).collect::<Set<_>>() {
-        let (place, why) = match sides.each_ref().map(|failures| failures.get(name).copied()) {
+        let cause = match sides.each_ref().map(|failures| failures.get(name).copied()) {
             [Some(_), Some(why)] => ("both sides", why),
             [Some(why), None] => ("the base", why),
             [None, why] => ("the head", why.unwrap_or_default()),
         };
-        let doubt = Doubt::for_any_rule(text!(
-            Text::code(name),
+        by_cause.entry(cause).or_default().push(name);
+        if benchmarks.iter().all(|benchmark| benchmark.name != name) {
+            benchmarks.push(BenchmarkVerdict::one_sided(name, Workload::Failed));
+        }
+    }
+    for ((place, why), names) in by_cause {
+        let text = text!(
+            Text::names(&names, names.len()),
             " failed on ",
             place,
             ": ",
             Text::code(why),
             "."
-        ));
-        let at =
-            benchmarks.iter().position(|benchmark| benchmark.name == name).unwrap_or_else(|| {
-                benchmarks.push(BenchmarkVerdict::one_sided(name, Workload::Failed));
-                benchmarks.len() - 1
-            });
-        benchmarks[at].doubts.push(doubt);
+        );
+        for benchmark in benchmarks.iter_mut().filter(|benchmark| names.contains(&&*benchmark.name))
+        {
+            benchmark.doubts.push(Doubt::for_any_rule(text.clone()));
+        }
     }
 }
 

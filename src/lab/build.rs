@@ -12,7 +12,7 @@ use super::cache::{Cache, Shelf};
 use super::checkout::{Checkout, Revision};
 use super::key::CacheKey;
 use super::workshop::Workshop;
-use crate::record::{Interpreter, Session};
+use crate::record::{Interpreter, Session, interrupt};
 
 /// The files that define the build. If one of them changes, earlier object files cannot be reused.
 const BUILD_SYSTEM: [&str; 8] = [
@@ -71,6 +71,7 @@ impl Builder<'_> {
             let workshop = configuration.and(self.checkout.files(revision, &BUILD_SYSTEM)?);
             let built = self.fill(folder, revision, purpose, &workshop);
             self.session.progress.finish();
+            interrupt::check()?;
             built.with_context(|| format!("`{}` does not build", revision.label))
         })?;
         let python = [LAUNCHER, "python", "python.exe"].map(|name| folder.join(name));

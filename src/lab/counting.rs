@@ -109,11 +109,12 @@ impl<'a> Counter<'a> {
         let output = self.session.settings.output;
         let (finished, dumps) =
             self.session.execute(command, output, Some(python), Some(timeout))?;
-        if !finished.status.success() && output == Output::Hidden {
-            let heading = format!("`{}` failed on {}:", benchmark.name, self.subject.name);
-            self.session.progress.quote_under(&heading, &finished.output);
-        }
-        check(&finished, timeout)?;
+        check(&finished, timeout).inspect_err(|cause| {
+            if output == Output::Hidden {
+                let heading = format!("`{}` failed on {}:", benchmark.name, self.subject.name);
+                self.session.progress.quote_once(&heading, cause.to_string(), &finished.output);
+            }
+        })?;
         let Some(dump) = dumps.only_file() else {
             bail!("wrote {} in place of one", counted(dumps.count, "dump"));
         };

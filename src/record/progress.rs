@@ -1,10 +1,12 @@
 //! The progress bar, and messages that must not tear it.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::process::Output;
+use crate::model::Set;
 
 const QUOTED_LINES: usize = 20;
 const QUOTED_CHARACTERS: usize = 300;
@@ -16,6 +18,7 @@ pub struct Progress {
     bar: ProgressBar,
     output: Output,
     tell: Tell,
+    quoted: Mutex<Set<String>>,
 }
 
 impl Progress {
@@ -24,7 +27,7 @@ impl Progress {
         let bar = ProgressBar::hidden()
             .with_style(style.expect("the template is valid"))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, output, tell }
+        Self { bar, output, tell, quoted: Mutex::default() }
     }
 
     /// The bar is drawn only on a terminal.
@@ -61,7 +64,11 @@ impl Progress {
         self.bar.suspend(|| self.write_end_of(output));
     }
 
-    pub fn quote_under(&self, heading: &str, output: &str) {
+    /// Quotes only the first failure that has this `cause`, since one fault can fail most of a suite.
+    pub fn quote_once(&self, heading: &str, cause: String, output: &str) {
+        if !self.quoted.lock().unwrap_or_else(PoisonError::into_inner).insert(cause) {
+            return;
+        }
         // One call holds the bar's lock throughout, so two threads do not mix their lines.
         self.bar.suspend(|| {
             (self.tell)(heading);

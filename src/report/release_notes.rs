@@ -1,6 +1,7 @@
 //! Release notes: the few changes that matter most, in plain words for readers outside the field.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::facts::Report;
 use super::layout::{Story, Total};
@@ -44,8 +45,11 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
     blocks.extend(report.study.release_details(comparison, &report.verdict));
     let failures = report.verdict.benchmarks.iter().filter_map(|benchmark| benchmark.failure());
-    let failures: Vec<Item> =
-        failures.map(|text| Item { mark: Mark::Warning, text: text.clone() }).collect();
+    let failures: Vec<Item> = failures
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(|text| Item { mark: Mark::Warning, text: text.clone() })
+        .collect();
     blocks.extend((!failures.is_empty()).then_some(Block::List(failures)));
     blocks.extend(summary::gates(&report.gates, &[]));
     blocks

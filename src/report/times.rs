@@ -41,7 +41,10 @@ pub fn of_benchmark(timings: &TimeVerdict, benchmark: &str) -> Cell {
 pub fn mean(timings: &TimeVerdict) -> String {
     let mean = timings.geometric_mean();
     let pace = if mean.ln().abs() < SAME_MEAN { "unchanged".to_owned() } else { pace_text(mean) };
-    format!("The geometric mean of {} is {pace}.", counted(timings.rows.len(), "timing"))
+    match timings.rows.len() {
+        1 => format!("The only timing is {pace}."),
+        count => format!("The geometric mean of {} is {pace}.", counted(count, "timing")),
+    }
 }
 
 /// The verdict of a comparison that has no counts.

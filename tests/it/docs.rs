@@ -73,6 +73,7 @@ fn every_example_runs() {
             symlink(repository().join("golden/logs/stm/c8-calmer.log"), scratch.path(name))
                 .unwrap();
         }
+        scratch.write("NEWS.md", "<!-- pystats-diff:start -->\n<!-- pystats-diff:end -->\n");
         scratch.write("path/to/cpython/Python/specialize.c", "");
         for example in examples(&page) {
             let example = match example.split_whitespace().nth(1) {
@@ -114,19 +115,12 @@ fn every_link_leads_to_a_file() {
 }
 
 #[test]
-fn the_readmes_comment_is_a_real_one() {
-    let comment = stdout(&[
-        V3_13,
-        REGRESSED,
-        "--view",
-        "comment",
-        "--base-label",
-        "main",
-        "--head-label",
-        "no-float-multiply",
-    ]);
+fn the_readmes_report_is_a_real_one() {
+    let [base, head] =
+        ["55bc312", "5c3555b"].map(|commit| format!("golden/regex/{commit}.pystats.xz"));
+    let comment = stdout(&[&base, &head, "--view", "comment"]);
     let quoted: String = comment
-        .split("\n- Base: ")
+        .split("\n**Time.**")
         .next()
         .unwrap()
         .lines()

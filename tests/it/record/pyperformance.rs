@@ -91,6 +91,19 @@ fn a_benchmark_that_fails_anywhere_is_named_and_keeps_the_gate_from_passing() {
 }
 
 #[test]
+fn one_cause_of_many_failures_is_told_once() {
+    let bench = Bench::new();
+    let crash = "echo traceback; echo Fatal; exit 1";
+    bench.suite(&[("nbody", STEADY), ("chaos", crash), ("float", crash), ("go", crash)]);
+    let finished = bench.succeed(&format!("{RUN} --pyperformance"), "--view=summary");
+    assert_contains(&finished.stdout, "`chaos`, `float` and `go` failed on both sides");
+    assert_eq!(
+        [finished.stdout.matches("Fatal").count(), finished.stderr.matches("traceback").count()],
+        [1, 1]
+    );
+}
+
+#[test]
 fn requirements_are_installed_once_and_a_failure_to_is_the_benchmarks() {
     let bench = Bench::new();
     bench.suite(&[
