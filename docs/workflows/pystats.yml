@@ -1,7 +1,12 @@
 # Builds a pull request and its base, runs both, and comments with what changed.
 name: pystats
 
-on: pull_request
+on:
+  pull_request:
+    paths-ignore: ["Doc/**", "Misc/**"]
+  # Pull requests can use the caches of the default branch, but not each other's.
+  schedule:
+    - cron: "43 3 * * *"
 
 permissions:
   contents: read
@@ -9,7 +14,7 @@ permissions:
 
 # An older run must not finish last and overwrite the comment.
 concurrency:
-  group: pystats-${{ github.event.pull_request.number }}
+  group: pystats-${{ github.event.pull_request.number || github.event_name }}
   cancel-in-progress: true
 
 jobs:
@@ -48,13 +53,14 @@ jobs:
           path: ~/.cache/pystats-diff
           key: cpython-builds-${{ github.sha }}
 
-      - if: env.READ_ONLY == 'true'
+      - if: github.event_name == 'pull_request' && env.READ_ONLY == 'true'
         uses: actions/upload-artifact@v7
         with:
           name: pystats
           path: stats
 
-      - uses: OWNER/pystats-diff@FULL_COMMIT_SHA
+      - if: github.event_name == 'pull_request'
+        uses: OWNER/pystats-diff@FULL_COMMIT_SHA
         with:
           base: stats/base.pystats
           head: stats/head.pystats

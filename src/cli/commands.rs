@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
@@ -73,7 +74,7 @@ pub enum Command {
 /// fired, and 2 after an error.
 pub fn main() -> ! {
     completions::answer_shell(Cli::command);
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
     // A comparison takes only milliseconds, so the main thread joins the pool and starts work
     // without waiting for another thread. The commands that run Python are excepted: there the main
     // thread blocks on threads that may need the pool.
@@ -112,4 +113,15 @@ fn check_command(args: &compare::CompareArgs) -> Result<()> {
         hint if hint.is_empty() => Ok(()),
         hint => bail!("`{}` is no sub-command, file or folder{hint}", first.display()),
     }
+}
+
+/// Names after `--pyperformance` need an `=`, since the flag may also stand alone.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let mut after_flag = std::env::args_os().skip_while(|word| word != "--pyperformance").skip(1);
+    let has_name = after_flag.next().is_some_and(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    if error.kind() == ErrorKind::UnknownArgument && has_name {
+        let tip = "to choose benchmarks, write --pyperformance=NAME";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }

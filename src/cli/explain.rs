@@ -86,7 +86,7 @@ pub fn run(args: &ExplainArgs) -> Result<Outcome> {
             }
             (explanation, details) => {
                 let details = details.unwrap_or_else(|| {
-                    vec![Block::Paragraph("The input has no count for it.".into())]
+                    vec![Block::Paragraph("The input has no counter of this name.".into())]
                 });
                 write(explanation.into_iter().flatten().chain(details).collect())
             }

@@ -1,8 +1,9 @@
 //! `pystats-diff run`.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 use clap::Args;
 
 use super::flags::SideArgs;
@@ -111,7 +112,8 @@ impl RunArgs {
             let (name, flag) = [("the base", "--base-source"), ("the head", "--head-source")][side];
             let subject = match built {
                 Some((builder, revisions)) => Subject::built(builder, &revisions[side])?,
-                None => Subject::named(experiment.rounds.session, name, self.paths()[side])?,
+                None => Subject::named(experiment.rounds.session, name, self.paths()[side])
+                    .map_err(suggest_checkout)?,
             };
             Ok(subject.with_source(experiment.rounds.session, self.sources()[side], flag))
         };
@@ -133,4 +135,14 @@ fn label_by_build(runs: &mut [Run], pythons: [&Interpreter; 2]) {
         _ => ["base", "head"].map(str::to_owned),
     };
     runs.iter_mut().zip(labels).for_each(|(run, label)| run.about.label = label);
+}
+
+/// An interpreter that does not exist may be a branch.
+fn suggest_checkout(error: Error) -> Error {
+    match error.downcast_ref::<io::Error>().map(io::Error::kind) {
+        Some(io::ErrorKind::NotFound) => {
+            anyhow!("{error:#}; if it is a git revision, pass --checkout DIR")
+        }
+        _ => error,
+    }
 }

@@ -43,7 +43,7 @@ pub fn table(history: &History) -> Vec<Block> {
     let titles = history.runs.iter().map(|run| Column::right(run.about.label.clone()));
     let columns = [Column::left("Measure")].into_iter().chain(titles).collect();
     let legend = format!(
-        "Counts are sums over the {} that every run has, per process. Each change is from the column before, on the same loops and on what both count alike.",
+        "Counts are sums over the {} that every run has, per process. Each change is from the column before, on the same loops and on what both count alike. Shares are those of each run with its own loops.",
         counted(in_every_run.len(), "benchmark")
     );
     vec![Block::Table(Table { columns, rows, ..Table::default() }), Block::Paragraph(legend.into())]

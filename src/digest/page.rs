@@ -105,7 +105,9 @@ fn headline(history: &History) -> Text {
     let newest =
         match steps_that(history, Standing::Unconfirmed).iter().map(|step| step.effect).min() {
             Some(Effect::Worse) => {
-                text!(" ", Text::marked_as(Effect::Worse, Text::strong("The newest run is worse.")))
+                let alarm =
+                    Text::marked_as(Effect::Worse, Text::strong("The newest run is worse."));
+                return text!(alarm, " ", result, " ", rest);
             }
             Some(_) => " The newest run changed something.".into(),
             None => Text::default(),

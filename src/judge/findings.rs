@@ -101,15 +101,17 @@ pub fn find(
             told.title == other.title && [told.effect, Effect::Neutral].contains(&other.effect)
         })
     };
-    let widespread = search.in_steady(steady).into_iter().filter(|finding| !is_told(finding));
-    let widespread: Vec<Finding> =
-        widespread.map(|finding| Finding { score: finding.score * weight, ..finding }).collect();
+    let widespread = search.in_steady(steady).into_iter();
+    let (also_elsewhere, widespread): (Vec<_>, Vec<_>) = widespread
+        .map(|finding| Finding { score: finding.score * weight, ..finding })
+        .partition(is_told);
     attributed.extend(widespread);
 
     for findings in [&mut attributed, &mut unattributed] {
         findings.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
-    let smaller = split_off_smaller(&mut attributed);
+    let mut smaller = split_off_smaller(&mut attributed);
+    smaller.extend(also_elsewhere.into_iter().filter(|finding| finding.effect == Effect::Worse));
     Findings { main: attributed, smaller, unattributed, ..search.findings }
 }
 
@@ -265,6 +267,9 @@ fn split_off_smaller(findings: &mut Vec<Finding>) -> Vec<Finding> {
             && !has_a_place
     };
     let echoes: Vec<Finding> = findings.extract_if(.., is_echo).collect();
+    if findings.len() > MOST_FINDINGS {
+        findings.sort_by_key(|finding| finding.effect == Effect::Neutral);
+    }
     // The heaviest regression always makes the list, even if it ranks below the limit.
     let first_worse = findings.iter().position(|finding| finding.effect == Effect::Worse);
     if let Some(at) = first_worse.filter(|&at| at >= MOST_FINDINGS) {

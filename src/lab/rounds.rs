@@ -20,6 +20,8 @@ use crate::model::{BASE, Note, NoteKind, Run, Text, text};
 use crate::pipeline;
 use crate::record::{Session, interrupt};
 
+const MOST_NAMED: usize = 3;
+
 pub struct Rounds<'a> {
     pub session: &'a Session<'a>,
     pub library: &'a Library,
@@ -127,10 +129,12 @@ impl Rounds<'_> {
 
         let progress = &self.session.progress;
         let jobs = if self.session.folder.is_private { self.jobs.min(tasks.len()) } else { 1 };
-        let benchmarks =
-            counted(tasks.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).count(), "benchmark");
-        let verb = if repeat == 0 { "counting" } else { "repeating" };
-        progress.tell(&format!("{verb} {benchmarks}, {jobs} at a time"));
+        let mut names: Vec<&str> = tasks.iter().map(|(plan, _)| &*plan.benchmark.name).collect();
+        names.dedup();
+        progress.tell(&match repeat {
+            0 => format!("counting {}, {jobs} at a time", counted(names.len(), "benchmark")),
+            _ => format!("run {} of {}", repeat + 1, Text::names(&names, MOST_NAMED)),
+        });
         progress.start(tasks.len());
         let port = Mutex::new(());
         let count = |&(plan, side): &(&Plan, usize)| {

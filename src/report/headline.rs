@@ -2,6 +2,7 @@
 
 use super::facts::Report;
 use super::times;
+use crate::compare::Member;
 use crate::document::counted;
 use crate::judge::{Outcome, Verdict};
 use crate::model::{BASE, Effect, HEAD, Text, text};
@@ -24,11 +25,14 @@ pub fn verdict(report: &Report) -> Text {
         true => of_benchmarks(verdict),
         false => (of_findings(verdict), Some(of_sums(report))),
     };
+    let runs = |member: &Member| member.sides.map(|benchmark| benchmark.repeats().len());
+    let is_even = comparison.slice().windows(2).all(|two| runs(&two[0]) == runs(&two[1]));
+    let over = if is_even { "over" } else { "with up to" };
     let noise = match [BASE, HEAD].map(|side| comparison.repeats(side)) {
         [1, 1] => None,
-        [base, head] if base == head => Some(format!("Noise measured over {base} runs a side.")),
+        [base, head] if base == head => Some(format!("Noise measured {over} {base} runs a side.")),
         [base, head] => Some(format!(
-            "Noise measured over {} of the base and {head} of the head.",
+            "Noise measured {over} {} of the base and {head} of the head.",
             counted(base, "run")
         )),
     };

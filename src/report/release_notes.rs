@@ -80,7 +80,12 @@ fn stories(report: &Report) -> Vec<Item> {
             _ => story.headline,
         };
         let names = &finding.benchmarks;
-        let programs = (!names.is_empty()).then(|| text!(" in ", Text::names(names, MOST_NAMED)));
+        let programs = (!names.is_empty()).then(|| {
+            text!(
+                if names.len() == 1 { " in " } else { " across " },
+                Text::names(names, MOST_NAMED)
+            )
+        });
         let size = text!(story.size, programs.unwrap_or_default(), ".").capitalized();
         Item {
             mark: Mark::Plain,

@@ -41,7 +41,7 @@ impl Review<'_> {
                     steps.iter().filter(|step| step.runs == new.runs && !step.is_minor);
                 others.all(|step| new.effect < step.effect)
             };
-            let new = self.step_of_findings(head)?.filter(is_new);
+            let new = self.step_of_findings(head, &steps)?.filter(is_new);
             steps.extend(new);
         }
         steps.sort_by_key(|step| step.runs[HEAD]);
@@ -59,7 +59,7 @@ impl Review<'_> {
 
     /// The step into run `head` that only findings show, if any. To rule out a spike, a finding must also
     /// show when the base is one run earlier, and when the head is one run later.
-    fn step_of_findings(&self, head: usize) -> Result<Option<Step>> {
+    fn step_of_findings(&self, head: usize, steps: &[Step]) -> Result<Option<Step>> {
         let runs = [head - 1, head];
         let verdict = self.decide(runs)?;
         let is_unmoved = |name: &String| {
@@ -68,8 +68,16 @@ impl Review<'_> {
                 .is_none_or(|benchmark| benchmark.moved_measures().next().is_none())
         };
         let mut findings: Vec<&Finding> = verdict.findings.all().collect();
+        // A loss fails a gate even in a benchmark whose step is a gain on the whole.
+        let major = steps.iter().filter(|step| step.runs == runs && !step.is_minor);
+        let stepped: Vec<&str> = major.flat_map(Step::benchmarks).collect();
+        let is_hidden_loss = |finding: &Finding| {
+            finding.effect == Effect::Worse
+                && finding.benchmarks.iter().any(|name| stepped.contains(&name.as_str()))
+        };
         findings.retain(|finding| {
-            finding.effect != Effect::Neutral && finding.benchmarks.iter().all(is_unmoved)
+            is_hidden_loss(finding)
+                || (finding.effect != Effect::Neutral && finding.benchmarks.iter().all(is_unmoved))
         });
         let earlier = head.checked_sub(2).map(|base| [base, head]);
         for wider in

@@ -213,3 +213,26 @@ fn between_versions_instructions_are_shown_and_not_judged() {
     scratch.write("head/chaos/0.txt", multiplied(&dump(V3_14, "chaos"), 2.0, |_| true));
     assert_eq!(judged(&json(&[V3_13, &scratch.path("head")]), "chaos"), ["loops", "better"]);
 }
+
+#[test]
+fn a_loss_that_is_too_small_to_move_a_benchmark_is_still_named_there() {
+    let scratch = Scratch::new();
+    for (name, other_slow_path) in [("small", 0), ("large", 5_000_000)] {
+        for (side, specialized) in [("base", 100_000), ("head", 0)] {
+            let counts = [
+                ("NOP", 10_000_000),
+                ("COMPARE_OP_FLOAT", specialized),
+                ("COMPARE_OP", 101_000 - specialized),
+                ("LOAD_ATTR", other_slow_path),
+            ];
+            let lines = counts
+                .map(|(opcode, count)| format!("opcode[{opcode}].execution_count: {count}\n"));
+            scratch
+                .write(&format!("{side}/{name}/dump.txt"), lines.concat() + "Object increfs: 1\n");
+        }
+    }
+    let report = json(&[&scratch.path("base"), &scratch.path("head"), "--assume-same-workload"]);
+    assert_eq!([judged(&report, "small")[1], judged(&report, "large")[1]], ["worse", "none"]);
+    assert_eq!(report["findings"][0]["benchmarks"], serde_json::json!(["small"]));
+    assert_eq!(report["smaller_changes"][0]["benchmarks"], serde_json::json!(["large"]));
+}

@@ -61,6 +61,9 @@ fn every_example_runs() {
         ] {
             symlink(repository().join(set), scratch.path(name)).unwrap();
         }
+        for (name, set) in [("1", V3_13), ("2", RERUN)] {
+            suite(&scratch, &format!("results/{name}"), set, &BENCHMARKS);
+        }
         for name in ["main.pystats", "branch.pystats"] {
             stdout(&["convert", V3_13, "-o", &scratch.path(name)]);
         }

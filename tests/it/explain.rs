@@ -69,3 +69,10 @@ fn a_failure_kind_is_found_by_its_name() {
         "`opcode[BINARY_OP].specialization.failure_kinds[MULTIPLY_OTHER]` | 0 |",
     );
 }
+
+#[test]
+fn the_measures_of_a_report_are_explained() {
+    for term in ["slow path", "slow_path", "Slow Path"] {
+        assert_contains(&stdout(&["explain", term]), "generic instructions");
+    }
+}

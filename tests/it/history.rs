@@ -237,3 +237,16 @@ fn in_a_browser_a_step_is_shown_to_the_keyboard_and_the_page_fits_a_phone() {
     let tip = "worse abcde01 → abcde02 (2026-03-02): allocator calls +30%.";
     assert_eq!(browser::ask(&page, 360, script), json!(["0", "1", 0, tip, true]));
 }
+
+#[test]
+fn two_runs_fail_the_gate_as_a_history_whenever_they_fail_it_as_a_pair() {
+    let mut failures = 0;
+    for sides in [[V3_13, V3_14], [V3_14, V3_13], [V3_13, MAIN], [V3_13_TIER2, V3_14_TIER2]] {
+        let args = [&sides[..], &["--assume-same-workload"]].concat();
+        if gate_status(&args) == 1 {
+            assert_eq!(gate_status(&[&["history"], &args[..]].concat()), 1, "{sides:?}");
+            failures += 1;
+        }
+    }
+    assert!(failures > 1);
+}

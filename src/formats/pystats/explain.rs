@@ -10,7 +10,9 @@ use super::keys::version::{Version, instructions, is_number};
 use super::naming::families::{Families, Kind};
 use super::naming::kinds;
 use crate::document::{Block, Item, Mark};
+use crate::formats::pystats::judge::gauges;
 use crate::judge::Direction;
+use crate::judge::Gauge;
 use crate::model::{Key, NameTable, Run, Shape, Text, text};
 
 /// Every key pattern, phrase and instruction that has an explanation.
@@ -39,9 +41,16 @@ pub fn look_up(term: &str) -> Option<(&'static Entry, Key)> {
 /// are described as `runs` have them, or as the built-in releases do if there are no runs.
 pub fn explain(term: &str, runs: &[Run]) -> Option<Vec<Block>> {
     let upper = term.to_ascii_uppercase();
+    let is_measure = |(gauge, _): &&(&Gauge, &str)| {
+        [gauge.name, gauge.label].iter().any(|name| name.eq_ignore_ascii_case(term))
+    };
     let (title, summary, facts) = match look_up(term) {
         Some((entry, key)) => {
             (key.to_string(), Text::marked(entry.explanation), counter_facts(entry, &key, runs))
+        }
+        None if let Some((gauge, meaning)) = gauges::MEANINGS.iter().find(is_measure) => {
+            let role = "Each benchmark is judged by this measure, and lower is better";
+            (gauge.name.to_owned(), Text::marked(meaning), vec![role.into()])
         }
         None if is_kind(&upper) => {
             return explain(

@@ -193,3 +193,10 @@ fn timings_come_from_plain_builds() {
     assert_contains(&bench.fail(&words, "--head-plain=main/python"), "distorts time");
     assert_contains(&bench.fail(&format!("{RUN} --pyperformance"), "--timings"), "--base-plain");
 }
+
+#[test]
+fn the_likely_slips_get_their_own_advice() {
+    let bench = Bench::new();
+    assert_contains(&bench.fail("run trunk mine", "--pyperformance"), "pass --checkout");
+    assert_contains(&bench.fail("run main mine --pyperformance", "nbody"), "--pyperformance=NAME");
+}

@@ -21,6 +21,25 @@ pub static CACHE_MISSES: Gauge =
 pub static TIER_1: Gauge = gauge("tier1_instructions", "tier-1 instructions", 1.0, Nature::Exact);
 pub static EXITS: Gauge = gauge("trace_exits", "trace exits", 3.0, Nature::Exact);
 
+/// What `explain` says of each.
+pub static MEANINGS: [(&Gauge, &str); 9] = [
+    (&INSTRUCTIONS, "Tier-1 instructions that ran, with the uops of tier 2."),
+    (&CALLS, "Calls to Python functions: `call.pyeval_calls` and `call.inlined_py_calls`."),
+    (
+        &SLOW_PATH,
+        "Executions, in either tier, of generic instructions that have specializations, plus the misses of those specializations.",
+    ),
+    (&ALLOCATOR, "`object.allocations`. Reuse from a freelist is no call to the allocator."),
+    (
+        &INCREFS,
+        "Increments of the reference counts of mortal objects: `object.interpreter_increfs` and `object.increfs`.",
+    ),
+    (&GC_VISITS, "Objects that the garbage collector visited, in all generations."),
+    (&CACHE_MISSES, "Misses of the method cache, for ordinary and for dunder names."),
+    (&TIER_1, "Instructions that ran in tier 1: the work that tier 2 did not take over."),
+    (&EXITS, "Times that a uop's guard failed, so that its trace was left."),
+];
+
 /// The sums that the gauges are made of.
 #[derive(Clone, Copy)]
 pub enum Sum {

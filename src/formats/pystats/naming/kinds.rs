@@ -95,7 +95,7 @@ fn raised(about: &About, family: &str, name: &str) -> Option<Text> {
     (!places.is_empty()).then(|| {
         text!(
             who,
-            " raises it in ",
+            " records it in ",
             Text::list(places.into_iter().take(MOST_NAMED).chain(more)),
             "."
         )
