@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 SECONDS_A_CASE = 3
-LEAST_ROUNDS, MOST_ROUNDS = 3, 60
+LEAST_ROUNDS, MOST_ROUNDS = 7, 60
 
 Command = Sequence[str | Path]
 

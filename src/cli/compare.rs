@@ -84,8 +84,6 @@ pub fn run(args: &CompareArgs) -> Result<Outcome> {
                 output::write_to(Some(path), json.as_bytes())?;
             }
             present::write(&text, &args.output)?;
-            // Exiting here skips freeing the runs and the report, which would add a tenth to a
-            // small comparison's time.
             exit(Outcome::of(&report.gates))
         },
     )

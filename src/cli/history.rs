@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::flags::{JudgeArgs, OutputArgs, OutputFormat};
-use super::status::Outcome;
+use super::status::{Outcome, exit};
 use super::{load, output, present};
 use crate::digest::digest;
 use crate::library::Library;
@@ -52,5 +52,5 @@ pub fn run(args: &HistoryArgs) -> Result<Outcome> {
         _ => present::render_view(|view| digest(&history, view), &args.output)?,
     };
     present::write(&text, &args.output)?;
-    Outcome::of(&history.gates)
+    exit(Outcome::of(&history.gates))
 }

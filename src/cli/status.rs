@@ -37,7 +37,8 @@ impl Outcome {
     }
 }
 
-/// Ends the process, with status 2 for an error.
+/// Ends the process, with status 2 for an error. A command that calls this itself is spared freeing its
+/// runs, which can take a tenth of its time.
 pub fn exit(outcome: Result<Outcome>) -> ! {
     std::process::exit(match outcome {
         Ok(Outcome::Done) => 0,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -42,7 +43,10 @@ pub fn read(source: &Source, text: JsonText) -> Result<Piece, Problem> {
     if text.json.len() > limits::TIMINGS_BYTES {
         return Err(Problem::new("is over 16 MiB, the limit for timings; is it pyperf's?"));
     }
-    let suite: Suite = serde_json::from_str(text.json).map_err(|error| {
+    // After an error the whole text is parsed, so that the error's line is that of the file.
+    let suite =
+        serde_json::from_str(&condensed(text.json)).or_else(|_| serde_json::from_str(text.json));
+    let suite: Suite = suite.map_err(|error| {
         // Other tools call their results `benchmarks` too.
         let is_other_json = error.is_data() && !text.json.contains("\"runs\"");
         match is_other_json {
@@ -113,4 +117,20 @@ fn summarise(processes: &[&Process]) -> Option<Timing> {
     let error = Some((squares / (count - 1.0) / count).sqrt()).filter(|error| error.is_finite());
     let mean = mean_of(&values);
     (mean.is_finite() && values.iter().all(|&value| value > 0.0)).then_some(Timing { mean, error })
+}
+
+/// Leaves out the metadata and warm-ups of all but a benchmark's first process. They are most of a file,
+/// and skipping them as JSON would be the second largest cost of `history`.
+fn condensed(json: &str) -> String {
+    let (mut short, mut done) = (String::new(), 0);
+    let next_benchmark = Finder::new(r#""runs""#);
+    for start in Finder::new(r#""values":"#).find_iter(json.as_bytes()) {
+        let (Some(between), Some(length)) = (json.get(done..start), json[start..].find(']')) else {
+            break;
+        };
+        let is_first = done == 0 || next_benchmark.find(between.as_bytes()).is_some();
+        done = start + length + 1;
+        short.extend([if is_first { between } else { "},{" }, &json[start..done]]);
+    }
+    short + &json[done..]
 }
