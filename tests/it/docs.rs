@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+#[cfg(unix)]
 use crate::dumps::*;
 use crate::support::*;
 
