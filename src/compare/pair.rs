@@ -41,9 +41,24 @@ impl<'a> Pair<'a> {
         let mut shared =
             Set::with_capacity_and_hasher(keys[BASE].len() * 5 / 4, Default::default());
         let ids = keys.map(|keys| keys.into_iter().map(|key| shared.insert_full(key).0).collect());
+        Self::of(runs, shared, ids)
+    }
+
+    /// For runs that name their keys alike. The base's keys are copied whole, and need no looking up.
+    pub fn without_renames(runs: &[&'a Run]) -> Self {
+        let [base, head] = sides(runs).map(Run::keys);
+        let mut shared = base.clone();
+        let id_of = |key: &Key| {
+            shared.get_index_of(key).unwrap_or_else(|| shared.insert_full(key.clone()).0)
+        };
+        let ids = [(0..base.len()).collect(), head.iter().map(id_of).collect()];
+        Self::of(runs, shared, ids)
+    }
+
+    fn of(runs: &[&'a Run], keys: Set<Key>, ids: [Vec<KeyId>; 2]) -> Self {
         Self {
             runs: runs.to_vec(),
-            keys: shared,
+            keys,
             ids,
             reverse_ids: OnceLock::new(),
             matches: matches(runs),

@@ -256,7 +256,9 @@ fn share_keys(parts: &mut [Run]) -> Arc<Set<Key>> {
     {
         return keys.clone();
     }
-    let mut shared = Set::default();
+    let used =
+        lists.values().map(|(_, is_used)| is_used.iter().filter(|&&is_used| is_used).count());
+    let mut shared = Set::with_capacity_and_hasher(used.max().unwrap_or(0), Default::default());
     let mut new_ids: Map<*const Set<Key>, Vec<KeyId>> = Map::default();
     for (&list, (keys, is_used)) in &lists {
         let new_id = |(key, &is_used): (&Key, &bool)| match is_used {

@@ -26,18 +26,16 @@ pub struct Aligned<'a> {
 impl<'a> Aligned<'a> {
     pub fn new(runs: &[&'a Run]) -> Self {
         let mut families = sides(runs).map(Families::of);
-        let mut keys = Pair::original_keys(runs);
-        let (mut changes, mut uop_origins) = Default::default();
-        if let [base, head] = *runs {
-            changes = Changes::between(base, head);
-            uop_origins = renames::align([base, head], &mut keys, &changes);
-        }
+        let changes = match *runs {
+            [base, head] => Changes::between(base, head),
+            _ => Changes::default(),
+        };
+        let (pair, uop_origins) = renames::align(runs, &changes);
         for (families, renames) in
             families.iter_mut().zip(&changes.renames).filter(|(_, renames)| !renames.is_empty())
         {
             families.rename(renames);
         }
-        let pair = Pair::new(runs, keys);
         Self {
             are_pairs: pair.keys().iter().map(is_pair).collect(),
             pair,

@@ -1,22 +1,26 @@
 //! Brings two runs to one vocabulary, the newer side's.
 
 use super::changes::Changes;
-use crate::compare::{Basis, Comparison, rekey};
+use crate::compare::{Basis, Comparison, Pair, rekey, sides};
 use crate::formats::pystats::keys::catalogue::*;
 use crate::formats::pystats::keys::spelling::without_register_suffix;
 use crate::formats::pystats::keys::tables::{Table, is_common_kind};
 use crate::formats::pystats::keys::version::is_number;
-use crate::model::{Key, Map, Run, Set, Shape, Text, text};
+use crate::model::{BASE, HEAD, Key, Map, Run, Set, Shape, Text, text};
 
 /// Where the counts of renamed uops came from, for the notes on their rows.
 pub type UopOrigins = Map<String, Vec<String>>;
 
-/// Renames the keys of each side. Returns the old names of the uops that were renamed.
-pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> UopOrigins {
-    let mut uops = keys.each_ref().map(|keys| uops_of(keys));
+/// Pairs the runs under common names. Also returns the old names of the uops that were renamed.
+pub fn align<'a>(runs: &[&'a Run], changes: &Changes) -> (Pair<'a>, UopOrigins) {
+    let mut uops = sides(runs).map(|run| uops_of(run.keys()));
     let has_suffixes =
         uops.each_ref().map(|uops| uops.iter().any(|uop| without_register_suffix(uop) != uop));
     let mut origins = UopOrigins::default();
+    if has_suffixes[BASE] == has_suffixes[HEAD] && changes.renames.iter().all(Map::is_empty) {
+        return (Pair::without_renames(runs), origins);
+    }
+    let mut keys = Pair::original_keys(runs);
     for (side, keys) in keys
         .iter_mut()
         .enumerate()
@@ -30,7 +34,7 @@ pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> Uo
             all.into_iter().map(|uop| (uop.to_owned(), without_register_suffix(uop).to_owned()));
         let renames = stripped.filter(|(from, to)| from != to).collect();
         rename_uops(keys, &renames, &mut origins);
-        uops[side] = uops_of(keys);
+        uops[side] = uops_of(&*keys);
     }
     for (side, keys) in
         keys.iter_mut().enumerate().filter(|&(side, _)| !changes.renames[side].is_empty())
@@ -46,12 +50,12 @@ pub fn align(runs: [&Run; 2], keys: &mut [Vec<Key>; 2], changes: &Changes) -> Uo
         });
         rename_uops(keys, &renames.collect(), &mut origins);
     }
-    origins
+    (Pair::new(runs, keys), origins)
 }
 
-fn uops_of(keys: &[Key]) -> Set<String> {
+fn uops_of<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Set<String> {
     let uops: Set<&str> =
-        keys.iter().filter(|key| uop_index_count(key) == 1).map(Key::index).collect();
+        keys.into_iter().filter(|key| uop_index_count(key) == 1).map(Key::index).collect();
     uops.into_iter().map(str::to_owned).collect()
 }
 
