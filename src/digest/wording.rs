@@ -1,6 +1,6 @@
 //! Sentences about steps, which every format shares.
 
-use crate::document::{change_text, counted, pace_text};
+use crate::document::{counted, pace_text};
 use crate::model::{Effect, Fact, HEAD, Run, Text, text};
 use crate::series::{Creep, History, Move, Shift, Step, Unstable};
 
@@ -22,8 +22,7 @@ pub fn between(history: &History, runs: [usize; 2]) -> Text {
 
 /// `instructions +21%, Python calls +29%`.
 pub fn shifts(shifts: &[Shift]) -> String {
-    let phrase = |shift: &Shift| format!("{} {}", shift.gauge.label, change_text(shift.values));
-    shifts.iter().map(phrase).collect::<Vec<_>>().join(", ")
+    shifts.iter().map(|shift| shift.gauge.change(shift.values)).collect::<Vec<_>>().join(", ")
 }
 
 /// How a benchmark's time changed in a step, or `None` if it was not timed.

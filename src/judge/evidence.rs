@@ -3,6 +3,7 @@
 use super::floor::Floor;
 use super::pattern::Pattern;
 use crate::compare::Spread;
+use crate::document::change_text;
 use crate::model::Text;
 
 #[derive(Debug, Default)]
@@ -78,6 +79,13 @@ pub enum Nature {
     Settling,
     /// The gauge can jump by chance in any one benchmark.
     Jumpy,
+}
+
+impl Gauge {
+    /// Such as `Python calls +29%`.
+    pub fn change(&self, values: [f64; 2]) -> String {
+        format!("{} {}", self.label, change_text(values))
+    }
 }
 
 impl Nature {

@@ -3,7 +3,7 @@
 use super::facts::Report;
 use super::table::Section;
 use super::{findings, times};
-use crate::document::{Block, Cell, Column, Table, change_text, counted};
+use crate::document::{Block, Cell, Column, Table, counted};
 use crate::judge::{BenchmarkVerdict, Gauge, Measured, Workload};
 use crate::model::{Effect, Text, text};
 
@@ -49,9 +49,8 @@ fn name(benchmark: &BenchmarkVerdict) -> Text {
 
 /// `instructions +21%, Python calls +29%`.
 pub fn what_moved(benchmark: &BenchmarkVerdict) -> Text {
-    let phrase =
-        |measure: &Measured| format!("{} {}", measure.gauge.label, change_text(measure.values));
-    let phrases: Vec<String> = benchmark.moved_measures().map(phrase).collect();
+    let phrases: Vec<String> =
+        benchmark.moved_measures().map(|measure| measure.gauge.change(measure.values)).collect();
     let is_per_loop = matches!(benchmark.workload, Workload::Scaled(_));
     text!(phrases.join(", ") + if is_per_loop { " (per loop)" } else { "" })
 }

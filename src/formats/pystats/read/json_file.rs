@@ -10,7 +10,7 @@ use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::dictionary::{Dictionary, Word};
-use super::values::is_miswritten_count;
+use super::values::{is_miswritten_count, not_a_count};
 use crate::formats::pystats::keys::spelling::{Class, spell};
 use crate::formats::pystats::keys::version::Markers;
 use crate::input::{Problem, limits};
@@ -77,9 +77,7 @@ impl Parser<'_> {
             self.file.skipped += 1;
             let spelled = spell(key);
             let is_miswritten = is_miswritten_count(&spelled.key, value.trim_matches('"'));
-            let [key, value] = [key, value].map(Problem::quote);
-            let fault =
-                format!("{key} has the value {value}, but a count is a whole number, 0 or more");
+            let fault = not_a_count(key, value);
             if spelled.class != Class::Unknown {
                 return Err(fault);
             }

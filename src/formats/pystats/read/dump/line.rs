@@ -1,7 +1,7 @@
 //! One line of a dump, in any form that CPython or a person writes it.
 
 use crate::formats::pystats::keys::spelling::{BEGIN_MARK, Class, END_MARK, Spelled, spell};
-use crate::formats::pystats::read::values::is_miswritten_count;
+use crate::formats::pystats::read::values::{is_miswritten_count, not_a_count};
 use crate::input::{Problem, snapshot};
 use crate::model::{Count, Key, parse_count};
 
@@ -65,10 +65,7 @@ pub fn parse_line(line: &str) -> Result<Line, Problem> {
 }
 
 fn no_count(key: &str, value: &str) -> Problem {
-    let [key, value] = [key, value.trim()].map(Problem::quote);
-    Problem::new(format!(
-        "{key} has the value {value}, but a count is a whole number, 0 or more; mend the line"
-    ))
+    Problem::new(not_a_count(key, value.trim()) + "; mend the line")
 }
 
 fn count(value: &str) -> Option<Count> {
