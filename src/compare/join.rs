@@ -6,7 +6,7 @@ use super::pair::Pair;
 use super::row::{Basis, Row, RowId, scaled};
 use super::slice::{Member, Slice};
 use crate::model::{
-    BASE, Count, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text, is_wrapped, text,
+    Arrange, BASE, Count, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text, is_wrapped, text,
 };
 
 /// A format's knowledge of how its runs line up.
@@ -87,7 +87,7 @@ impl<'a> Comparison<'a> {
         }
         let mut keys: Vec<&str> = ids.iter().map(|&id| self.rows[id].key.as_str()).collect();
         if !keys.is_empty() {
-            keys.sort_unstable();
+            keys.arrange();
             let names = Text::names(&keys, 5);
             let note = text!("Unreliable, and in no finding: ", names, " ", fault, ".");
             self.notes.push(Note::new(NoteKind::Unreliable, note));

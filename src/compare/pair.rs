@@ -1,10 +1,11 @@
 //! One run or two in one vocabulary, with their benchmarks matched by name.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::model::{BASE, Benchmark, Count, Counts, HEAD, Key, KeyId, Keys, Run};
+use crate::model::{
+    Arrange, BASE, Benchmark, Count, Counts, HEAD, Key, KeyId, Keys, Run, distinct,
+};
 
 /// The aligned keys and benchmarks of the runs. They are worked out once, and shared by every slice.
 #[derive(Debug)]
@@ -110,7 +111,7 @@ impl<'a> Pair<'a> {
     pub fn ids_in_run(&self, side: usize, key: KeyId) -> impl Iterator<Item = KeyId> {
         let reversed = |ids: &Vec<KeyId>| {
             let mut pairs: Vec<(KeyId, KeyId)> = ids.iter().copied().zip(0..).collect();
-            pairs.sort_unstable();
+            pairs.arrange();
             pairs
         };
         let pairs = &self.reverse_ids.get_or_init(|| self.ids.each_ref().map(reversed))[side];
@@ -143,11 +144,7 @@ fn matches<'a>(runs: &[&'a Run]) -> Vec<Match<'a>> {
         };
         return vec![Match { name: Benchmark::ALL, sides: runs.map(sums) }];
     }
-    let mut by_name: BTreeMap<&str, [_; 2]> = BTreeMap::new();
-    for (side, run) in runs.into_iter().enumerate() {
-        for benchmark in run.benchmarks() {
-            by_name.entry(&benchmark.name).or_default()[side] = Some(Cow::Borrowed(benchmark));
-        }
-    }
-    by_name.into_iter().map(|(name, sides)| Match { name, sides }).collect()
+    let names = distinct(runs.iter().flat_map(|run| run.names()));
+    let sides = |name| runs.map(|run| run.benchmark(name).map(Cow::Borrowed));
+    names.into_iter().map(|name| Match { name, sides: sides(name) }).collect()
 }

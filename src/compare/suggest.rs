@@ -4,6 +4,7 @@ use similar::algorithms::{Capture, myers};
 use wildmatch::WildMatch;
 
 use super::join::Comparison;
+use crate::model::Arrange;
 
 /// `similarity` is slow, so it is run only on this many candidates: those with the most letter pairs in common.
 const SHORTLIST: usize = 50;
@@ -62,7 +63,7 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     };
     let mut shortlist: Vec<_> =
         candidates.into_iter().map(|name| (std::cmp::Reverse(overlap(name)), name)).collect();
-    shortlist.sort_unstable();
+    shortlist.arrange();
     let scored = shortlist
         .iter()
         .take(SHORTLIST)

@@ -3,7 +3,7 @@
 use super::{columns, plots, wording};
 use crate::document::{Block, Cell, Column, Item, Mark, Table, counted};
 use crate::input::note_on_bad_files;
-use crate::model::{Effect, HEAD, Text, text};
+use crate::model::{Arrange, Effect, HEAD, Text, text};
 use crate::report::{View, gates};
 use crate::series::{History, Move, Step, Unjudged};
 
@@ -212,7 +212,7 @@ fn remarks(history: &History) -> Vec<Item> {
 
 fn minor_steps(history: &History) -> Option<Block> {
     let mut minor: Vec<&Step> = history.steps.iter().filter(|step| step.is_minor).collect();
-    minor.sort_by_key(|step| std::cmp::Reverse(step.runs[HEAD]));
+    minor.arrange_by_key(|step| std::cmp::Reverse(step.runs[HEAD]));
     let item = |step: &&Step| Item { mark: Mark::Plain, text: wording::step(history, step) };
     (!minor.is_empty()).then(|| Block::Fold {
         summary: text!(counted(minor.len(), "minor step"), ": under 2%, under 0.1% of a benchmark's instructions, or in one benchmark's increfs alone"),

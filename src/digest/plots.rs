@@ -3,7 +3,7 @@
 use super::wording;
 use crate::document::{Curve, Plot, PlotMark};
 use crate::judge::Gauge;
-use crate::model::{HEAD, Map, Text, text};
+use crate::model::{Arrange, HEAD, Map, Text, text};
 use crate::series::{History, Shift, Track};
 
 const MOST_CURVES: usize = 3;
@@ -39,7 +39,8 @@ pub fn plots(history: &History) -> Vec<Plot> {
         let text = wording::creep(history, creep);
         marks.push(PlotMark { position: position(creep.runs[HEAD]), effect: creep.effect, text });
     }
-    moved.sort_by_cached_key(|_, (_, marks)| marks.iter().map(|mark| mark.effect).min());
+    let mut moved = Vec::from_iter(moved);
+    moved.arrange_by_key(|(_, (_, marks))| marks.iter().map(|mark| mark.effect).min());
 
     let end = |at: usize| {
         let run = &history.runs[at];
@@ -48,7 +49,7 @@ pub fn plots(history: &History) -> Vec<Plot> {
     let plot = |(name, (mut shifts, marks)): (&str, Moves)| {
         let track: &Track = history.tracks.iter().find(|track| track.name == name)?;
         // Each step's first gauge comes before any step's second.
-        shifts.sort_by_key(|&(rank, _)| rank);
+        shifts.arrange_by_key(|&(rank, _)| rank);
         let gauges: Map<&str, &Gauge> =
             shifts.iter().map(|(_, shift)| (shift.gauge.name, shift.gauge)).collect();
         let lines = gauges

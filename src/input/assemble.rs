@@ -1,7 +1,6 @@
 //! Makes one run of the files found in an input: which count, and for which benchmark.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::error::{InputError, Problem};
@@ -12,7 +11,7 @@ use super::source::{Source, unpacked_name};
 use super::walk::Found;
 use super::{timings, totals};
 use crate::document::counted;
-use crate::model::{About, Fact, Note, NoteKind, Run, Text, text};
+use crate::model::{About, Arrange, Fact, Map, Note, NoteKind, Run, Text, text};
 
 const MOST_NAMED: usize = 100;
 const BAD_FILE: &str = "bad file";
@@ -26,8 +25,8 @@ pub enum BadFiles {
 
 pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, InputError> {
     let Found { mut pieces, mut problems } = found;
-    pieces.sort_by(|a, b| a.sources.cmp(&b.sources));
-    problems.sort_by(|a, b| a.0.cmp(&b.0));
+    pieces.arrange_by(|a, b| a.sources.cmp(&b.sources));
+    problems.arrange_by(|a, b| a.0.cmp(&b.0));
     let (foreign, mut bad): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|(_, problem)| problem.foreign);
 
@@ -125,12 +124,12 @@ fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) ->
         return 0;
     }
     let dialect = |piece: &Piece| (piece.run.about.kind.clone(), piece.run.about.versions.clone());
-    let mut files = BTreeMap::new();
+    let mut files = Map::default();
     for piece in pieces.iter() {
         *files.entry(dialect(piece)).or_insert(0u128) += u128::from(piece.run.files().unwrap_or(1));
     }
     // In a tie the newer version wins: the stale files in a dump folder are the older ones.
-    pieces.sort_by_cached_key(|piece| Reverse((files[&dialect(piece)], dialect(piece))));
+    pieces.arrange_by_key(|piece| Reverse((files[&dialect(piece)], dialect(piece))));
 
     let mut rest: Option<About> = None;
     let mut unnamed = 0;
@@ -156,8 +155,8 @@ fn drop_odd_pieces(pieces: &mut Vec<Piece>, bad: &mut Vec<(Source, Problem)>) ->
         }
         false
     });
-    bad.sort_by(|a, b| a.0.cmp(&b.0));
-    pieces.sort_by(|a, b| a.sources.cmp(&b.sources));
+    bad.arrange_by(|a, b| a.0.cmp(&b.0));
+    pieces.arrange_by(|a, b| a.sources.cmp(&b.sources));
     unnamed
 }
 
@@ -167,7 +166,7 @@ fn name_benchmarks(pieces: &mut [Piece]) -> Result<Option<String>, InputError> {
     let wrappers = (0..folders[0].len())
         .take_while(|&at| folders.iter().all(|path| path.get(at) == folders[0].get(at)))
         .count();
-    let mut places: BTreeMap<Option<String>, (Scope, Source)> = BTreeMap::new();
+    let mut places: Map<Option<String>, (Scope, Source)> = Map::default();
     let several = pieces.len() > 1;
     for (piece, folders) in pieces.iter_mut().zip(&folders).filter(|_| several) {
         let source = &piece.sources[0];

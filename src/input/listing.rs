@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::error::Problem;
 use super::litter::is_litter;
 use super::source::Source;
-use crate::model::{Map, Set};
+use crate::model::{Arrange, Map, Set};
 
 pub const SAME_FILE: &str = "is the same file as";
 
@@ -101,9 +101,7 @@ pub fn list(roots: &[&Path], links: Links) -> Listing {
         if same.len() > 1 {
             // The name with the fewest symbolic links is kept, since it best says which benchmark
             // the file belongs to.
-            same.sort_by_cached_key(|source| {
-                (links_in(source.path()), source.input, source.clone())
-            });
+            same.arrange_by_key(|source| (links_in(source.path()), source.input, source.clone()));
         }
         let kept = same.remove(0);
         for source in same {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::piece::{Piece, Scope};
 use super::source::Source;
 use super::walk::Found;
-use crate::model::{Fact, Key};
+use crate::model::{Arrange, Fact, Key};
 
 /// The files of each run in `found`, with the path that stands for it, in the order of their names.
 ///
@@ -63,7 +63,7 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
             .map(|source| Key::new(&source.first_step().0))
     };
     let mut parts: Vec<(Place, Found)> = parts.into_iter().collect();
-    parts.sort_by_cached_key(|(_, part)| name(part));
+    parts.arrange_by_key(|(_, part)| name(part));
     for (place, mut part) in parts {
         let path = path.join(name(&part).as_ref().map_or_default(Key::as_str));
         if let Place::Folder(_) = place {

@@ -1,11 +1,9 @@
 //! Tells a total that lies beside its parts, as in a result folder, from a second run.
 
-use std::collections::BTreeSet;
-
 use super::error::{InputError, Problem};
 use super::piece::{Piece, Scope};
 use super::source::Source;
-use crate::model::Count;
+use crate::model::{Count, Set};
 
 /// The sum of all counts, which does not depend on how keys are spelled.
 fn size(piece: &Piece) -> Count {
@@ -18,7 +16,7 @@ pub fn drop_beside_their_parts(pieces: &mut Vec<Piece>) -> Result<(), InputError
     let folders: Vec<_> = pieces.iter().map(|piece| piece.sources[0].folders()).collect();
     let mut totals: Vec<usize> = Vec::new();
     let wholes = pieces.iter().enumerate().filter(|(_, piece)| piece.scope == Scope::Whole);
-    let mut has_no_parts = BTreeSet::new();
+    let mut has_no_parts = Set::default();
     for (at, total) in wholes {
         let folder = &folders[at];
         if has_no_parts.contains(folder) {

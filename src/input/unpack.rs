@@ -35,7 +35,7 @@ pub(super) fn unpack_file(source: &Source, sink: &mut dyn Sink) -> Result<(), Pr
     if source.path().extension().is_some_and(|ending| ending == "zip") && file.metadata()?.is_file()
     {
         let size = file.metadata()?.len();
-        return unzip(source, BufReader::new(file), size, 0, sink);
+        return unzip(source, &mut BufReader::new(file), size, 0, sink);
     }
     let mut content = BufReader::with_capacity(HEAD_BYTES, file);
     match Compression::of(content.fill_buf()?).filter(|_| source.is_whole_input()) {
@@ -67,7 +67,7 @@ fn unpack(
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             let buffer = &mut Vec::new();
             let bytes = read_whole(&mut content, buffer)?;
-            unzip(source, Cursor::new(bytes), bytes.len() as u64, depth, sink)
+            unzip(source, &mut Cursor::new(bytes), bytes.len() as u64, depth, sink)
         }
         _ if head.get(257..262) == Some(b"ustar") => untar(source, &mut content, depth, sink),
         _ => sink.file(source, &mut decoded(content)),
@@ -139,9 +139,13 @@ fn untar(
     Ok(())
 }
 
+trait Seekable: Read + Seek {}
+
+impl<T: Read + Seek> Seekable for T {}
+
 fn unzip(
     source: &Source,
-    content: impl Read + Seek,
+    content: &mut dyn Seekable,
     size: u64,
     depth: usize,
     sink: &mut dyn Sink,

@@ -13,7 +13,7 @@ use super::verdict::Verdict;
 use super::workload::{Circumstances, Workload};
 use crate::compare::{Member, Pair, Slice, shared};
 use crate::input::note_on_bad_files;
-use crate::model::{BASE, Effect, Fact, HEAD, Map, NoteKind, Set, Text, text};
+use crate::model::{Arrange, BASE, Effect, Fact, HEAD, Map, NoteKind, Set, Text, text};
 
 /// What is known beyond the runs themselves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,7 +86,7 @@ pub fn decide_beside<'a, T: Send>(
         )
     }));
     add_failures(pair, &mut benchmarks);
-    benchmarks.sort_by(|a, b| a.name.cmp(&b.name));
+    benchmarks.arrange_by(|a, b| a.name.cmp(&b.name));
     let mut verdict = Verdict::new(benchmarks, findings, timings);
     if pair.run(BASE).benchmarks().is_empty() {
         let text = Text::marked(

@@ -1,11 +1,9 @@
 //! Groups the signals of one slice, and chooses those of each group that are worth naming.
 
-use std::collections::BTreeMap;
-
 use super::drift::Drift;
 use super::floor::{Direction, relative_change};
 use super::signal::{Role, Signal};
-use crate::model::Effect;
+use crate::model::{Arrange, Effect, grouped};
 
 pub const MOST_KEYS: usize = 6;
 /// A signal goes unnamed if it is below this share of its group's largest, both in score and in events.
@@ -18,12 +16,9 @@ const TOO_LARGE_FOR_DRIFT: f64 = 0.5;
 
 /// Each group's signals, heaviest first.
 pub fn groups(signals: Vec<Signal>) -> impl Iterator<Item = Vec<Signal>> {
-    let mut groups: BTreeMap<String, Vec<Signal>> = BTreeMap::new();
-    for signal in signals {
-        groups.entry(signal.group.clone()).or_default().push(signal);
-    }
-    groups.into_values().map(|mut group| {
-        group.sort_by(|a, b| {
+    let groups = grouped(signals.into_iter().map(|signal| (signal.group.clone(), signal)));
+    groups.into_iter().map(|(_, mut group)| {
+        group.arrange_by(|a, b| {
             b.score().total_cmp(&a.score()).then_with(|| a.subject.cmp(&b.subject))
         });
         group

@@ -6,7 +6,7 @@ use super::sentence::{Place, sentence};
 use super::signal::{Role, Signal};
 use crate::compare::{Comparison, RowId};
 use crate::document::Unit;
-use crate::model::{Effect, HEAD, Key, Text};
+use crate::model::{Arrange, Effect, HEAD, Key, Text};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -84,7 +84,7 @@ fn named_rows(comparison: &Comparison, signals: &[&Signal]) -> Vec<RowId> {
     {
         let mut candidates = signal.measure.rows[HEAD].clone();
         candidates.retain(|row| !rows.contains(row));
-        candidates.sort_by_key(|&id| {
+        candidates.arrange_by_key(|&id| {
             (std::cmp::Reverse(comparison.row(id).change_size()), &comparison.row(id).key)
         });
         let later = signals.len() - at - 1;

@@ -1,7 +1,5 @@
 //! Says why benchmarks moved, from each one's own counters. `docs/findings.md` has the rule.
 
-use std::collections::BTreeMap;
-
 use super::benchmarks::{BenchmarkVerdict, OUTWEIGHS};
 use super::draft::{Draft, attribute, groups};
 use super::finding::Finding;
@@ -10,7 +8,7 @@ use super::sentence::Place;
 use super::signal::{Role, Signal};
 use super::workload::Workload;
 use crate::compare::{Comparison, Member};
-use crate::model::{Effect, HEAD};
+use crate::model::{Arrange, Effect, HEAD, Map, grouped};
 
 const MOST_FINDINGS: usize = 10;
 const ALWAYS_LISTED: usize = 3;
@@ -26,7 +24,7 @@ pub struct Findings {
     /// Changes that another workload could explain, heaviest first.
     pub unattributed: Vec<Finding>,
     /// The findings of each benchmark that moved, heaviest first.
-    pub by_benchmark: BTreeMap<String, Vec<Finding>>,
+    pub by_benchmark: Map<String, Vec<Finding>>,
     /// The titles of large losses that are within the spread of the repeats.
     pub disputed: Vec<String>,
 }
@@ -56,17 +54,15 @@ pub fn find(
     judged: &[(Member, &BenchmarkVerdict)],
 ) -> Findings {
     let mut search = Search { rules, findings: Findings::default() };
-    let mut occurrences: BTreeMap<(bool, String, Effect), Vec<Occurrence>> = BTreeMap::new();
-    // The benchmarks that are searched in sums, with their total size. Those that cannot be scaled are
+    let mut occurrences = Vec::new();
+    // The benchmarks that are searched in sums, with their sizes. Those that cannot be scaled are
     // kept apart, since their changes would drown the others'.
-    let mut sums: BTreeMap<(Extent, bool), (Vec<Member>, f64)> = BTreeMap::new();
+    let mut sums = Vec::new();
     for &(member, verdict) in judged {
         let size = verdict.size() * member.processes()[0];
         let Some(extent) = extent_of(verdict, subject) else { continue };
         if let Extent::Steady | Extent::Unsteady = extent {
-            let (members, total) = sums.entry((extent, verdict.effect.is_none())).or_default();
-            members.push(member);
-            *total += size;
+            sums.push(((extent, verdict.effect.is_none()), (member, size)));
             continue;
         }
         for (is_attributed, finding) in search.in_benchmark(member, verdict, extent) {
@@ -85,22 +81,21 @@ pub fn find(
                 weight: verdict.weight(),
                 finding,
             };
-            occurrences
-                .entry((is_attributed, occurrence.finding.title.clone(), occurrence.finding.effect))
-                .or_default()
-                .push(occurrence);
+            let Finding { title, effect, .. } = &occurrence.finding;
+            occurrences.push(((is_attributed, title.clone(), *effect), occurrence));
         }
     }
     let (mut attributed, mut unattributed) = (Vec::new(), Vec::new());
-    for ((is_attributed, ..), alike) in occurrences {
+    for ((is_attributed, ..), alike) in grouped(occurrences) {
         if is_attributed { &mut attributed } else { &mut unattributed }
             .push(search.merge(alike, is_attributed));
     }
 
     // A small change in many benchmarks shows only in their sum.
     let mut widespread = Vec::new();
-    for ((extent, _), (members, size)) in sums {
-        let weight = members.len() as f64 / size;
+    for ((extent, _), alike) in grouped(sums) {
+        let (members, sizes): (Vec<Member>, Vec<f64>) = alike.into_iter().unzip();
+        let weight = members.len() as f64 / sizes.iter().sum::<f64>();
         let findings = search.in_sum(members, extent).into_iter();
         widespread
             .extend(findings.map(|finding| Finding { score: finding.score * weight, ..finding }));
@@ -114,7 +109,7 @@ pub fn find(
     attributed.extend(widespread);
 
     for findings in [&mut attributed, &mut unattributed] {
-        findings.sort_by(|a, b| b.score.total_cmp(&a.score));
+        findings.arrange_by(|a, b| b.score.total_cmp(&a.score));
     }
     let mut smaller = split_off_smaller(&mut attributed);
     smaller.extend(also_elsewhere.into_iter().filter(|finding| finding.effect == Effect::Worse));
@@ -222,7 +217,7 @@ impl Search<'_> {
 
     /// Merges the same finding in several benchmarks into one, with the figures of their sum.
     fn merge(&self, mut alike: Vec<Occurrence>, is_attributed: bool) -> Finding {
-        alike.sort_by(|a, b| b.score.total_cmp(&a.score));
+        alike.arrange_by(|a, b| b.score.total_cmp(&a.score));
         let score = alike.iter().map(|occurrence| occurrence.score).sum();
         let first = &alike[0].finding;
         let merged = (alike.len() > 1).then(|| {
@@ -238,7 +233,7 @@ impl Search<'_> {
             let mut ordered: Vec<&Occurrence> = alike.iter().collect();
             let large =
                 ordered.partition_point(|occurrence| occurrence.score >= alike[0].score / 2.0);
-            ordered[..large].sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            ordered[..large].arrange_by(|a, b| b.weight.total_cmp(&a.weight));
             let place = self.place(ordered.iter().map(|occurrence| occurrence.member.name));
             (!is_attributed || [draft.effect, Effect::Neutral].contains(&first.effect)).then(|| {
                 Finding::new(
@@ -277,7 +272,7 @@ fn split_off_smaller(findings: &mut Vec<Finding>) -> Vec<Finding> {
     };
     let echoes: Vec<Finding> = findings.extract_if(.., is_echo).collect();
     if findings.len() > MOST_FINDINGS {
-        findings.sort_by_key(|finding| finding.effect == Effect::Neutral);
+        findings.arrange_by_key(|finding| finding.effect == Effect::Neutral);
     }
     // The heaviest regression always makes the list, even if it ranks below the limit.
     let first_worse = findings.iter().position(|finding| finding.effect == Effect::Worse);
@@ -285,6 +280,6 @@ fn split_off_smaller(findings: &mut Vec<Finding>) -> Vec<Finding> {
         findings[MOST_FINDINGS - 1..=at].rotate_right(1);
     }
     let smaller = findings.drain(MOST_FINDINGS.min(findings.len())..).chain(echoes).collect();
-    findings.sort_by_key(|finding| finding.effect != Effect::Worse);
+    findings.arrange_by_key(|finding| finding.effect != Effect::Worse);
     smaller
 }

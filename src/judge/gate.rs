@@ -10,7 +10,7 @@ use super::verdict::Verdict;
 use super::workload::Workload;
 use crate::compare::{Basis, Comparison, Row, RowSum};
 use crate::document::{Figure, pace_text};
-use crate::model::{BASE, Effect, Key, Text, text};
+use crate::model::{Arrange, BASE, Effect, Key, Text, text};
 
 const MOST_NAMED: usize = 30;
 
@@ -189,7 +189,7 @@ fn matching_rows<'a>(
     if rows.is_empty() {
         rows.extend(rules.spell(&limit.keys.text).and_then(|key| comparison.get(key.as_str())));
     }
-    rows.sort_unstable_by_key(|row| (Reverse(row.change_size()), &row.key));
+    rows.arrange_by_key(|row| (Reverse(row.change_size()), &row.key));
     rows
 }
 

@@ -2,7 +2,7 @@
 
 use super::floor::relative_change;
 use crate::compare::{Comparison, Row, RowId, similarity};
-use crate::model::{BASE, HEAD};
+use crate::model::{Arrange, BASE, HEAD};
 
 /// Only this many of each side's largest counters are compared, which bounds the time for any input.
 const MOST_CANDIDATES: usize = 50;
@@ -19,7 +19,7 @@ pub fn possible_renames(comparison: &Comparison, renameable: &[RowId]) -> Vec<[R
         };
         let mut rows: Vec<&Row> =
             renameable.iter().map(|&id| comparison.row(id)).filter(only_here).collect();
-        rows.sort_unstable_by_key(|row| (std::cmp::Reverse(row.change_size()), &row.key));
+        rows.arrange_by_key(|row| (std::cmp::Reverse(row.change_size()), &row.key));
         rows.truncate(MOST_CANDIDATES);
         rows
     });

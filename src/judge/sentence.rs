@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::signal::{Role, Signal};
 use crate::compare::Comparison;
 use crate::document::{Figure, Unit, ratio_text};
-use crate::model::{BASE, Effect, HEAD, Text, text};
+use crate::model::{Arrange, BASE, Effect, HEAD, Text, text};
 
 /// The longest sentence, in characters.
 const LONGEST: usize = 220;
@@ -41,7 +41,7 @@ impl Place {
             }
         }
         changes.retain(|&(_, change)| change > 0.0);
-        changes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        changes.arrange_by(|a, b| b.1.total_cmp(&a.1));
         let total: f64 = changes.iter().map(|(_, change)| change).sum();
         let (mut benchmarks, mut share) = (Vec::new(), 0.0);
         for (name, change) in changes.into_iter().take(Self::MOST_NAMED) {

@@ -2,7 +2,7 @@
 
 use super::floor::Direction;
 use crate::document::pace_text;
-use crate::model::{BASE, Effect, HEAD, Timing, Timings};
+use crate::model::{Arrange, BASE, Effect, HEAD, Timing, Timings};
 
 /// The least ratio that counts as a change. A timing can move this far between nights by chance.
 const LEAST_RATIO: f64 = 1.05;
@@ -159,7 +159,9 @@ impl TimeVerdict {
 pub fn by_change<'a>(times: impl Iterator<Item = &'a Time>) -> Vec<&'a Time> {
     let mut times: Vec<&Time> = times.collect();
     let size = |time: &Time| time.ratio().ln().abs();
-    times.sort_by(|a, b| b.is_significant.cmp(&a.is_significant).then(size(b).total_cmp(&size(a))));
+    times.arrange_by(|a, b| {
+        b.is_significant.cmp(&a.is_significant).then(size(b).total_cmp(&size(a)))
+    });
     times
 }
 

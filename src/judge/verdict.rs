@@ -8,7 +8,7 @@ use super::evidence::Doubt;
 use super::findings::Findings;
 use super::timings::TimeVerdict;
 use super::workload::Workload;
-use crate::model::{Effect, Note, NoteKind, Text, text};
+use crate::model::{Arrange, Effect, Note, NoteKind, Text, text};
 
 const MOST_NAMED: usize = 30;
 
@@ -74,7 +74,7 @@ impl Verdict {
     pub fn moved(&self) -> Vec<&BenchmarkVerdict> {
         let mut moved: Vec<_> =
             self.benchmarks.iter().filter(|benchmark| benchmark.has_moved()).collect();
-        moved.sort_by(|a, b| a.effect.cmp(&b.effect).then(b.weight().total_cmp(&a.weight())));
+        moved.arrange_by(|a, b| a.effect.cmp(&b.effect).then(b.weight().total_cmp(&a.weight())));
         moved
     }
 

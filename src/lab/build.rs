@@ -12,6 +12,7 @@ use super::cache::{Cache, Shelf};
 use super::checkout::{Checkout, Revision};
 use super::key::CacheKey;
 use super::workshop::Workshop;
+use crate::model::Arrange;
 use crate::record::{Interpreter, Session, interrupt};
 
 /// The files that define the build. If one of them changes, earlier object files cannot be reused.
@@ -145,6 +146,6 @@ fn compiler_settings() -> impl Iterator<Item = OsString> {
             .any(|pattern| WildMatch::new(pattern).matches(&name.to_string_lossy()))
     };
     let mut settings: Vec<_> = env::vars_os().filter(|(name, _)| is_setting(name)).collect();
-    settings.sort();
+    settings.arrange();
     settings.into_iter().flat_map(<[OsString; 2]>::from)
 }

@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::key::CacheKey;
+use crate::model::Arrange;
 use crate::record::{Access, Lock};
 
 /// The prefix of a temporary folder, which holds an entry that is being made or removed.
@@ -155,7 +156,7 @@ impl Drop for Cache {
         drop(in_use);
         let mut entries: Vec<_> =
             self.entries().map(|entry| (last_use_and_size(&entry), entry)).collect();
-        entries.sort();
+        entries.arrange();
         let mut total: u64 = entries.iter().map(|((_, size), _)| size).sum();
         for ((_, size), entry) in entries {
             if total > self.most_bytes && remove(&entry) {

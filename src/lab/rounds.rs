@@ -1,7 +1,7 @@
 //! Runs pyperformance on one interpreter or two: side by side, and as often as the verdict needs.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::panic::resume_unwind;
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use super::tally::Tally;
 use crate::document::counted;
 use crate::judge::Premises;
 use crate::library::Library;
-use crate::model::{BASE, Note, NoteKind, Run, Text, text};
+use crate::model::{Arrange, BASE, Note, NoteKind, Run, Text, text};
 use crate::pipeline;
 use crate::record::{Session, interrupt};
 
@@ -171,16 +171,14 @@ fn side_by_side<T: Sync, R: Send>(
 ) -> Vec<R> {
     let queue = Mutex::new(tasks.iter().enumerate());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let (sender, results) = mpsc::channel();
-    thread::scope(|scope| {
-        for sender in std::iter::repeat_n(sender, jobs) {
-            let (next, work) = (&next, &work);
-            scope.spawn(move || {
-                while let Some((at, task)) = next() {
-                    let _ = sender.send((at, work(task)));
-                }
-            });
-        }
+    let worker = || std::iter::from_fn(next).map(|(at, task)| (at, work(task))).collect::<Vec<_>>();
+    let mut results: Vec<(usize, R)> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(worker)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
     });
-    results.into_iter().collect::<BTreeMap<_, _>>().into_values().collect()
+    results.arrange_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
 }

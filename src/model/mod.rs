@@ -1,6 +1,7 @@
 //! Keys, counts and runs: what every kind of input is reduced to.
 
 mod about;
+mod arrange;
 mod benchmark;
 mod collections;
 mod count;
@@ -15,6 +16,7 @@ mod text;
 mod timings;
 
 pub use about::{About, Fact, NameTable};
+pub use arrange::{Arrange, distinct, grouped};
 pub use benchmark::{Benchmark, Extremes, Sample};
 pub use collections::{Map, Set};
 pub use count::{Count, is_wrapped, parse_count};

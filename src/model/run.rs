@@ -1,9 +1,9 @@
 //! One side of a comparison.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::about::{About, Fact};
+use super::arrange::grouped;
 use super::benchmark::{Benchmark, Sample};
 use super::collections::Map;
 use super::count::Count;
@@ -99,6 +99,11 @@ impl Run {
             Work::Sums(sums) => std::slice::from_ref(sums),
             Work::Suite(benchmarks) => benchmarks,
         }
+    }
+
+    pub fn benchmark(&self, name: &str) -> Option<&Benchmark> {
+        let all = self.benchmarks();
+        all.binary_search_by(|benchmark| benchmark.name.as_str().cmp(name)).ok().map(|at| &all[at])
     }
 
     /// The names of a suite's benchmarks, in order. Sums have none.
@@ -223,7 +228,7 @@ impl Run {
             all
         });
         let mut timings = None;
-        let mut by_name: BTreeMap<String, Vec<Benchmark>> = BTreeMap::new();
+        let mut named = Vec::new();
         for part in parts {
             timings = timings.or(part.timings);
             let benchmarks = match part.work {
@@ -233,12 +238,12 @@ impl Run {
                 }
                 Work::Suite(all) => all,
             };
-            for benchmark in benchmarks {
-                by_name.entry(benchmark.name.clone()).or_default().push(benchmark);
-            }
+            named.extend(
+                benchmarks.into_iter().map(|benchmark| (benchmark.name.clone(), benchmark)),
+            );
         }
         let mut all: Vec<_> =
-            by_name.into_iter().map(|(name, same)| merge(&name, same, &keys)).collect();
+            grouped(named).into_iter().map(|(name, same)| merge(&name, same, &keys)).collect();
         let work = if has_sums { Work::Sums(all.remove(0)) } else { Work::Suite(all) };
         Self { about: about.unwrap_or_default(), timings, keys, work }
     }

@@ -1,6 +1,5 @@
 //! The dump folder, which other processes and users write to as well.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -14,6 +13,7 @@ use super::lock::{Access, Lock};
 use super::progress::Tell;
 use super::{platform, private};
 use crate::formats::pystats::is_dump_name;
+use crate::model::{Arrange, Set};
 
 /// An environment variable that a recorded command gets, with the dump folder's path. It lets a
 /// nested recording refuse to start, where it might otherwise wait for our lock.
@@ -110,7 +110,7 @@ pub fn temporary_folder() -> Result<TempDir> {
 /// The state of a dump folder before a command ran.
 pub struct Watch {
     folder: PathBuf,
-    before: BTreeSet<OsString>,
+    before: Set<OsString>,
     /// The metadata of a file that we made in the folder at the start. It shows which owner and
     /// which time that file system gives our files.
     reference_file: Metadata,
@@ -144,7 +144,7 @@ impl Watch {
                 arrivals.foreign += 1;
             }
         }
-        arrivals.dumps.sort();
+        arrivals.dumps.arrange();
         Ok(arrivals)
     }
 

@@ -19,7 +19,7 @@ use super::session::Session;
 use super::{imports, interrupt};
 use crate::document::counted;
 use crate::input;
-use crate::model::{Fact, Note, NoteKind, Run, Text};
+use crate::model::{Arrange, Fact, Note, NoteKind, Run, Text};
 
 /// A program that spawns workers writes one dump itself, and its resource tracker another.
 const DUMPS_WITHOUT_WORKERS: usize = 2;
@@ -186,7 +186,7 @@ impl Recorder<'_> {
     fn combine(&self, job: &Job, mut executions: Executions) -> Result<Run> {
         // The only sign of an unrelated process of the same build is an extra dump. Reports show
         // the first run, so a run with the fewest dumps goes first.
-        executions.runs.sort_by_key(|(_, dumps)| dumps.count);
+        executions.runs.arrange_by_key(|(_, dumps)| dumps.count);
         let (runs, mut dumps): (Vec<Run>, Vec<Dumps>) = executions.runs.into_iter().unzip();
         let most = dumps.last().map_or(0, |dumps| dumps.count);
         dumps.extend(executions.warm_up);

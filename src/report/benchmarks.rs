@@ -5,7 +5,7 @@ use super::table::Section;
 use super::{findings, times};
 use crate::document::{Block, Cell, Column, Table, counted};
 use crate::judge::{BenchmarkVerdict, Gauge, Measured, Workload};
-use crate::model::{Effect, Text, text};
+use crate::model::{Arrange, Effect, Text, text};
 
 /// The first screen has room for this many benchmarks.
 const MOST_MOVED: usize = 12;
@@ -86,7 +86,7 @@ pub fn section(report: &Report) -> Option<Section> {
     );
     let mut others: Vec<_> =
         verdict.benchmarks.iter().filter(|benchmark| !benchmark.has_moved()).collect();
-    others.sort_by_key(|benchmark| benchmark.effect.is_some());
+    others.arrange_by_key(|benchmark| benchmark.effect.is_some());
     let title = |gauge: &&Gauge| Column::right(Text::from(gauge.label).capitalized().to_string());
     let all: Vec<&BenchmarkVerdict> = moved.into_iter().chain(others).collect();
     let details = |benchmark: &BenchmarkVerdict| {

@@ -1,13 +1,11 @@
 //! The pull-request comment: the summary, then the counters that cleared the noise, folded.
 
-use std::collections::BTreeMap;
-
 use super::facts::Report;
 use super::table::{Order, key_label};
 use super::{summary, times};
-use crate::compare::{Row, RowSum};
+use crate::compare::RowSum;
 use crate::document::{Block, counted};
-use crate::model::text;
+use crate::model::{Arrange, grouped, text};
 
 /// The folds share this many rows, which keeps a comment short however much changed.
 const ROWS_IN_ALL: usize = 36;
@@ -18,7 +16,7 @@ const MOST_FOLDS: usize = 12;
 pub(super) fn comment(report: &Report) -> Vec<Block> {
     let comparison = &report.comparison;
     let meanings = report.study.meanings(&report.comparison);
-    let mut sections: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
+    let mut notable = Vec::new();
     for row in comparison
         .rows()
         .filter(|row| report.is_shown(&row.key) && (row.is_changed() || !comparison.is_pair()))
@@ -27,11 +25,11 @@ pub(super) fn comment(report: &Report) -> Vec<Block> {
         let is_notable =
             || meaning.floor.is_cleared_by(row) && RowSum::of([row]).clears_spread(comparison);
         if !meaning.is_detail && (!comparison.is_pair() || is_notable()) {
-            sections.entry(report.study.section_of(&row.key)).or_default().push(row);
+            notable.push((report.study.section_of(&row.key), row));
         }
     }
-    let mut sections: Vec<_> = sections.into_iter().collect();
-    sections.sort_by_cached_key(|(_, rows)| {
+    let mut sections = grouped(notable);
+    sections.arrange_by_key(|(_, rows)| {
         std::cmp::Reverse(rows.iter().map(|row| (row.change_size(), row.reliable())).max())
     });
 

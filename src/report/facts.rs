@@ -1,13 +1,11 @@
 //! Everything that a view or a data format is made from.
 
-use std::collections::BTreeSet;
-
 use super::layout::{Opportunity, Study, Total};
 use super::table::Tables;
 use crate::compare::{Comparison, Glob, Row, RowId};
 use crate::document::counted;
 use crate::judge::{Finding, GateOutcome, Outcome, Verdict, possible_renames};
-use crate::model::{BASE, Effect, HEAD, Key, Map, Note, NoteKind, Text, text};
+use crate::model::{Arrange, BASE, Effect, HEAD, Key, Map, Note, NoteKind, Text, distinct, text};
 
 pub struct Report<'a> {
     pub study: &'a dyn Study,
@@ -40,7 +38,7 @@ impl<'a> Report<'a> {
             study.assumed_names(&comparison).map(|(_, note)| note).into_iter().collect(),
         ]
         .concat();
-        notes.sort_by_key(|note| note.kind);
+        notes.arrange_by_key(|note| note.kind);
         let changes = verdict
             .findings
             .main
@@ -77,7 +75,7 @@ impl<'a> Report<'a> {
     pub fn sorted_rows(&self) -> Vec<&Row> {
         let mut rows: Vec<&Row> =
             self.comparison.rows().filter(|row| self.is_shown(&row.key)).collect();
-        rows.sort_unstable_by_key(|row| &row.key);
+        rows.arrange_by_key(|row| &row.key);
         rows
     }
 
@@ -85,8 +83,7 @@ impl<'a> Report<'a> {
     pub fn times(&self) -> Vec<(Key, [Option<f64>; 2])> {
         let sides = [BASE, HEAD]
             .map(|side| self.comparison.run(side).timings.as_ref().map(|timings| &timings.by_name));
-        let names: BTreeSet<&String> =
-            sides.iter().flatten().flat_map(|timings| timings.keys()).collect();
+        let names = distinct(sides.iter().flatten().flat_map(|timings| timings.keys()));
         let time = |name: &String| {
             (Key::indexed("time", name, ""), sides.map(|timings| Some(timings?.get(name)?.mean)))
         };

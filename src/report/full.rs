@@ -1,13 +1,11 @@
 //! The full view: the summary, then every table.
 
-use std::collections::BTreeMap;
-
 use super::facts::Report;
 use super::table::{Order, Section, key_label};
 use super::{benchmarks, findings, summary, times};
 use crate::compare::{Basis, Row};
 use crate::document::{Block, counted};
-use crate::model::{BASE, Count, HEAD, text};
+use crate::model::{BASE, HEAD, distinct, text};
 
 pub(super) fn full(report: &Report) -> Vec<Block> {
     if !report.filters.is_empty() {
@@ -62,18 +60,18 @@ fn possible_renames(report: &Report) -> Option<Section> {
 /// The number of input files: in all, and for each benchmark if the runs have benchmarks.
 fn inputs(report: &Report) -> Section {
     let comparison = &report.comparison;
-    let mut names: BTreeMap<&str, [Option<Count>; 2]> = BTreeMap::new();
-    for side in [BASE, HEAD].into_iter().filter(|&side| !comparison.run(side).is_sums()) {
-        for benchmark in comparison.run(side).benchmarks() {
-            names.entry(&benchmark.name).or_default()[side] =
-                benchmark.first().files.map(Into::into);
-        }
-    }
+    let names = distinct(comparison.runs().iter().flat_map(|run| run.names()));
+    let files = |side, name| {
+        let run = Some(comparison.run(side)).filter(|run| !run.is_sums())?;
+        run.benchmark(name)?.first().files.map(Into::into)
+    };
     let mut rows = vec![Row::derived(
         "",
         [BASE, HEAD].map(|side| comparison.run(side).files().map(Into::into)),
     )];
-    rows.extend(names.iter().map(|(name, &files)| Row::derived(name, files)));
+    rows.extend(
+        names.iter().map(|name| Row::derived(name, [files(BASE, name), files(HEAD, name)])),
+    );
     let label =
         |row: &Row| if row.key.as_str().is_empty() { "All files".into() } else { key_label(row) };
     Section {

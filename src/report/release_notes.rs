@@ -1,7 +1,6 @@
 //! Release notes: the few changes that matter most, in plain words for readers outside the field.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use super::facts::Report;
 use super::layout::{Story, Total};
@@ -11,7 +10,7 @@ use crate::document::{
     Block, Cell, Column, Figure, Item, Mark, Precision, Table, change_text, counted, pace_text,
 };
 use crate::judge::{Finding, Time, by_change, median, slice};
-use crate::model::{BASE, Effect, HEAD, Text, text};
+use crate::model::{Arrange, BASE, Effect, HEAD, Set, Text, distinct, text};
 
 const MOST_STORIES: usize = 6;
 const MOST_NAMED: usize = 4;
@@ -51,8 +50,7 @@ pub(super) fn release_notes(report: &Report) -> Vec<Block> {
     blocks.push(Block::Paragraph(Text::marked(report.study.words().disclaimer)));
     blocks.extend(report.study.release_details(comparison, &report.verdict));
     let failures = report.verdict.benchmarks.iter().filter_map(|benchmark| benchmark.failure());
-    let failures: Vec<Item> = failures
-        .collect::<BTreeSet<_>>()
+    let failures: Vec<Item> = distinct(failures)
         .into_iter()
         .map(|text| Item { mark: Mark::Warning, text: text.clone() })
         .collect();
@@ -67,19 +65,17 @@ fn stories(report: &Report) -> Vec<Item> {
     let judged =
         findings.filter(|finding| matches!(finding.effect, Effect::Better | Effect::Worse));
     // A finding comes a second time if it also shows in the sum of the unchanged benchmarks.
-    let mut seen = BTreeSet::new();
+    let mut seen = Set::default();
     let judged = judged.filter(|finding| seen.insert((&finding.title, finding.effect)));
     let mut told: Vec<(&Finding, Story)> =
         judged.filter_map(|finding| Some((finding, report.study.retell(finding)?))).collect();
-    told.sort_by_cached_key(|(finding, story)| {
-        Reverse(importance(report, finding, story).to_bits())
-    });
+    told.arrange_by_key(|(finding, story)| Reverse(importance(report, finding, story).to_bits()));
     let worst = told.iter().position(|(finding, _)| finding.effect == Effect::Worse);
     if let Some(at) = worst.filter(|&at| at >= MOST_STORIES) {
         told.swap(MOST_STORIES - 1, at);
     }
     told.truncate(MOST_STORIES);
-    told.sort_by_key(|(finding, _)| finding.effect == Effect::Worse);
+    told.arrange_by_key(|(finding, _)| finding.effect == Effect::Worse);
     let item = |(finding, story): (&Finding, Story)| {
         let label = if finding.effect == Effect::Worse { "Regression: " } else { "" };
         let headline = match story.headline.split_at_checked(1) {

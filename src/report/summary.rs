@@ -9,7 +9,7 @@ use crate::document::{
     Bar, Block, Cell, Chart, Column, Item, Mark, Precision, Table, Unit, counted,
 };
 use crate::judge::{Finding, GateOutcome};
-use crate::model::{Fact, Note, Text, text};
+use crate::model::{Arrange, Fact, Note, Text, text};
 
 const MOST_BREACHES: usize = 100;
 const MOST_FILTERED: usize = 5000;
@@ -196,7 +196,7 @@ fn movers(report: &Report) -> impl Iterator<Item = Block> {
         .flat_map(|finding| &finding.changes)
         .collect();
     let size = |[base, head]: [f64; 2]| (head - base).abs();
-    changes.sort_by(|a, b| size(b.values).total_cmp(&size(a.values)));
+    changes.arrange_by(|a, b| size(b.values).total_cmp(&size(a.values)));
     [Unit::Count, Unit::Nanoseconds, Unit::Bytes].into_iter().filter_map(move |unit| {
         let bars: Vec<Bar> =
             (changes.iter().filter(|change| change.unit == unit).take(MOST_MOVERS))

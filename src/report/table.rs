@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::compare::{Comparison, Row, RowId, ratio};
 use crate::document::{Bar, Block, Cell, Chart, Column, Figure, Precision, Table, Unit, counted};
-use crate::model::{BASE, Count, Effect, HEAD, Map, Text, text};
+use crate::model::{Arrange, BASE, Count, Effect, HEAD, Map, Text, text};
 
 /// Makes the tables of one report.
 #[derive(Clone, Copy)]
@@ -207,7 +207,9 @@ impl<'a> CounterTable<'a> {
         }
         match self.order {
             Order::Histogram => {}
-            Order::Listed => rows.sort_by_key(|row| Reverse((row.is_changed(), row.change_size()))),
+            Order::Listed => {
+                rows.arrange_by_key(|row| Reverse((row.is_changed(), row.change_size())))
+            }
             Order::ChangesOnly | Order::ChangesFirst => {
                 // Reliable counts fit in 64 bits.
                 let rank = |row: &Row| {

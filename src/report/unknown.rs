@@ -1,12 +1,11 @@
 //! Sections and tables for counters that no catalogue lists, arranged by the form of their keys alone.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::table::{Order, Section, Tables, key_label};
 use crate::compare::Row;
 use crate::document::{Block, Figure, counted};
-use crate::model::{Count, Shape, Text, text};
+use crate::model::{Arrange, Count, Text, grouped, text};
 
 const MOST_ROWS: usize = 200;
 /// At most this many groups get a table or a section each. The rest share one.
@@ -36,9 +35,9 @@ impl Tables<'_> {
         phrases: &str,
         tables_of: &dyn Fn(&[&Row]) -> Vec<Block>,
     ) -> Vec<Section> {
-        let mut by_root: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
-        rows.into_iter().for_each(|row| by_root.entry(row.key.root()).or_default().push(row));
-        let free_form = by_root.remove(phrases).unwrap_or_default();
+        let (free_form, named): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.key.root() == phrases);
+        let by_root = grouped(named.into_iter().map(|row| (row.key.root(), row)));
         let groups =
             by_root.into_iter().map(|(root, rows)| Group { title: label_from_field(root), rows });
         let (groups, rest) = largest_groups(groups.collect());
@@ -66,8 +65,7 @@ impl Tables<'_> {
 
     /// A table of plain fields, then one for each set of keys that differ only in an index.
     pub fn unknown_tables(self, rows: &[&Row], label: &dyn Fn(&Row) -> Text) -> Vec<Block> {
-        let mut by_shape: BTreeMap<Shape, Vec<&Row>> = BTreeMap::new();
-        rows.iter().for_each(|&row| by_shape.entry(row.key.shape()).or_default().push(row));
+        let by_shape = grouped(rows.iter().map(|&row| (row.key.shape(), row)));
         let (arrays, fields): (Vec<_>, Vec<_>) =
             by_shape.into_iter().partition(|(_, rows)| rows.len() > 1);
         let (arrays, mut rest) = largest_groups(
@@ -99,7 +97,7 @@ impl Tables<'_> {
     ) -> Vec<Block> {
         let totals = Self::sum(rows.iter().copied());
         let mut buckets = rows.to_vec();
-        buckets.sort_unstable_by_key(|row| &row.key);
+        buckets.arrange_by_key(|row| &row.key);
         let is_used = |row: &&Row| row.counts().iter().any(|&count| count > Some(0));
         let Some((first, last)) =
             buckets.iter().position(is_used).zip(buckets.iter().rposition(is_used))
@@ -131,28 +129,26 @@ impl Tables<'_> {
     }
 
     fn phrase_tables(self, rows: &[&Row]) -> Vec<Block> {
-        let mut by_words: BTreeMap<Option<(&str, &str)>, Vec<&Row>> = BTreeMap::new();
+        let (mut numbered, mut loose) = (Vec::new(), Vec::new());
         for &row in rows {
-            by_words
-                .entry(split_at_number(row.key.index()).map(|(before, _, after)| (before, after)))
-                .or_default()
-                .push(row);
+            match split_at_number(row.key.index()) {
+                Some((before, _, after)) => numbered.push(((before, after), row)),
+                None => loose.push(row),
+            }
         }
-        let mut loose = by_words.remove(&None).unwrap_or_default();
-        let numbered = by_words.into_iter().map(|(words, rows)| {
-            let (before, after) = words.unwrap_or_default();
-            Group { title: Text::code(format!("{before}N{after}")), rows }
+        let numbered = grouped(numbered).into_iter().map(|((before, after), rows)| Group {
+            title: Text::code(format!("{before}N{after}")),
+            rows,
         });
         let (numbered, rest) = largest_groups(keep_plural(numbered, &mut loose));
         loose.extend(rest);
 
-        let mut by_start: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
-        std::mem::take(&mut loose)
+        let alike = grouped(loose.drain(..).map(|row| (first_word(row.key.index()), row)))
             .into_iter()
-            .for_each(|row| by_start.entry(first_word(row.key.index())).or_default().push(row));
-        let alike = by_start
-            .into_values()
-            .map(|rows| Group { title: Text::code(format!("{} …", shared_words(&rows))), rows });
+            .map(|(_, rows)| Group {
+                title: Text::code(format!("{} …", shared_words(&rows))),
+                rows,
+            });
         let (alike, rest) = largest_groups(keep_plural(alike, &mut loose));
         loose.extend(rest);
 
@@ -164,7 +160,7 @@ impl Tables<'_> {
             (group.weight(), group.title, self.shares_table("Counter", &group.rows, &phrase))
         });
         let mut tables: Vec<_> = numbered.chain(alike).collect();
-        tables.sort_by_key(|table| Reverse(table.0));
+        tables.arrange_by_key(|table| Reverse(table.0));
         let mut blocks: Vec<Block> = tables
             .into_iter()
             .flat_map(|(_, title, table)| [Block::Paragraph(title)].into_iter().chain(table))
@@ -182,13 +178,11 @@ impl Tables<'_> {
         let totals = Self::sum(rows.iter().copied());
         let table = self.of("Counter", Order::Histogram).share_of(|_| totals);
         if rows.len() <= MOST_NUMBERS {
-            rows.sort_unstable_by_key(|row| (number(row), &row.key));
+            rows.arrange_by_key(|row| (number(row), &row.key));
             return table.build(rows, |row| Text::code(row.key.index()));
         }
-        let mut by_bound: BTreeMap<u128, Vec<&Row>> = BTreeMap::new();
-        rows.into_iter().for_each(|row| {
-            by_bound.entry(u128::from(number(row)).next_power_of_two()).or_default().push(row)
-        });
+        let by_bound =
+            grouped(rows.into_iter().map(|row| (u128::from(number(row)).next_power_of_two(), row)));
         let buckets: Vec<Row> = by_bound
             .into_iter()
             .map(|(bound, rows)| {
@@ -220,7 +214,7 @@ impl Group<'_> {
 
 /// The heaviest groups, and the rows of the rest.
 fn largest_groups(mut groups: Vec<Group<'_>>) -> (Vec<Group<'_>>, Vec<&Row>) {
-    groups.sort_by_cached_key(|group| Reverse(group.weight()));
+    groups.arrange_by_key(|group| Reverse(group.weight()));
     let rest = groups.split_off(groups.len().min(MOST_GROUPS));
     (groups, rest.into_iter().flat_map(|group| group.rows).collect())
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::lead::Lead;
 use crate::document::counted;
 use crate::judge::Verdict;
-use crate::model::Run;
+use crate::model::{Run, distinct};
 
 /// A commit that made this share of the change is named, even if its step alone stays within the noise.
 const NEARLY_ALL: f64 = 0.8;
@@ -93,8 +93,7 @@ pub fn bisect(trials: &dyn Trials, last: usize) -> Result<(Bisection, Vec<Run>)>
     }
 
     let moved = names_of_moved(&ends.verdict);
-    let names: BTreeSet<String> = moved.iter().chain(&lead.benchmarks).cloned().collect();
-    let names = Vec::from_iter(names);
+    let names = distinct(moved.iter().chain(&lead.benchmarks).cloned());
     let mut elsewhere = Vec::new();
     for stretch in [[0, span[0]], [span[1], last]].into_iter().filter(|[from, to]| from < to) {
         let verdict = trials.compare(stretch, &names)?.verdict;

@@ -3,7 +3,7 @@
 use super::steps::{Shift, Step};
 use super::track::{Line, Track};
 use crate::judge::{Direction, Habits, Nature, median, relative_change};
-use crate::model::{Effect, Set};
+use crate::model::{Arrange, Effect, Set};
 
 const FEWEST_RUNS: usize = 6;
 /// The level at each end of the series is the median of this many runs.
@@ -56,7 +56,7 @@ pub fn creeps(tracks: &[Track], habits: &Habits, steps: &[Step]) -> Vec<Creep> {
             }));
         }
     }
-    creeps.sort_by_key(|creep| creep.effect);
+    creeps.arrange_by_key(|creep| creep.effect);
     creeps
 }
 

@@ -7,7 +7,7 @@ use super::links::Link;
 use super::review::Review;
 use super::steps::{Move, Step};
 use crate::judge::{Finding, Verdict};
-use crate::model::{Effect, HEAD, Map};
+use crate::model::{Arrange, Effect, HEAD, Map};
 
 /// Adds to the steps that measures show. The result is oldest first.
 pub fn add_faint_steps(review: &Review, mut steps: Vec<Step>) -> Result<Vec<Step>> {
@@ -32,7 +32,7 @@ pub fn add_faint_steps(review: &Review, mut steps: Vec<Step>) -> Result<Vec<Step
             }
         }
     }
-    steps.sort_by_key(|step| step.runs[HEAD]);
+    steps.arrange_by_key(|step| step.runs[HEAD]);
     Ok(steps)
 }
 
@@ -71,7 +71,7 @@ impl Search<'_> {
             (finding.effect == Effect::Worse && !finding.benchmarks.is_empty())
                 || major().all(|step| finding.effect < step.effect)
         });
-        findings.sort_by_key(|finding| finding.effect);
+        findings.arrange_by_key(|finding| finding.effect);
         let mut moves = Vec::new();
         for finding in findings {
             let mut names = match finding.benchmarks.as_slice() {

@@ -1,7 +1,5 @@
 //! Everything that is found in a series.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, ensure};
 
 use super::creep::{Creep, creeps};
@@ -17,7 +15,7 @@ use super::unstable::Unstable;
 use crate::compare::shared;
 use crate::judge::{GateOutcome, Habits, Premises, Workload};
 use crate::library::Library;
-use crate::model::{BASE, Count, HEAD, Run, Text};
+use crate::model::{BASE, Count, HEAD, Run, Text, grouped};
 use crate::pipeline::{Request, align};
 use crate::report::{Total, Words};
 
@@ -107,7 +105,7 @@ impl History {
 
     /// Oldest first. Work that may differ is left out for a benchmark that is listed as unstable.
     pub fn unjudged(&self) -> Vec<Unjudged<'_>> {
-        let mut unjudged = BTreeMap::<_, Vec<&str>>::new();
+        let mut unjudged = Vec::new();
         for track in &self.tracks {
             let is_unstable = self.unstable.iter().any(|unstable| unstable.benchmark == track.name);
             for (runs, hop) in track.runs.windows(2).zip(&track.hops) {
@@ -115,14 +113,11 @@ impl History {
                     || matches!(hop.verdict.workload, Workload::Unstable | Workload::Erratic);
                 let doubts = hop.verdict.doubts.iter().map(|doubt| Some(&doubt.text));
                 for reason in doubts.chain((is_open && !is_unstable).then_some(None)) {
-                    unjudged
-                        .entry(([runs[BASE], runs[HEAD]], reason))
-                        .or_default()
-                        .push(&track.name);
+                    unjudged.push((([runs[BASE], runs[HEAD]], reason), track.name.as_str()));
                 }
             }
         }
-        unjudged
+        grouped(unjudged)
             .into_iter()
             .map(|((runs, reason), benchmarks)| Unjudged { runs, benchmarks, reason })
             .collect()

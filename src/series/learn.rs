@@ -3,7 +3,7 @@
 use super::links::Link;
 use super::track::{Line, Track};
 use crate::judge::{Habit, Habits, Noise, Workload, relative_change};
-use crate::model::{Map, Run};
+use crate::model::{Arrange, Map, Run};
 
 /// A change is a return if it ends near an earlier level, within this share of the change's size.
 const RETURN_TOLERANCE: f64 = 0.15;
@@ -73,7 +73,7 @@ fn noise(track: &Track, line: &Line) -> Option<Noise> {
         earlier.iter().any(|level| (level - levels[at + 1]).abs() < tolerance)
     };
     let mut returns: Vec<f64> = hops().filter(is_return).map(size).collect();
-    returns.sort_by(|a, b| b.total_cmp(a));
+    returns.arrange_by(|a, b| b.total_cmp(a));
     let habitual = returns.get(RETURNS_OF_A_HABIT - 1);
     let small = returns.iter().find(|&&size| {
         size < if line.gauge.nature.wavers() { SMALL_WAVERING_RETURN } else { SMALL_RETURN }

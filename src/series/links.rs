@@ -1,13 +1,11 @@
 //! The evidence on each benchmark from one of its runs to its next.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::judge::{self, BenchmarkVerdict, Case, Habits, Premises, TimeVerdict};
 use crate::library::Library;
-use crate::model::{BASE, HEAD, Map, Run};
+use crate::model::{BASE, HEAD, Map, Run, grouped};
 use crate::pipeline::align;
 
 /// Two runs, with the benchmarks that both have and that no run between them has.
@@ -46,11 +44,11 @@ pub fn links(
     purpose: Purpose,
 ) -> Result<Vec<Link>> {
     let mut last_seen: Map<&str, usize> = Map::default();
-    let mut names: BTreeMap<[usize; 2], Vec<&str>> = BTreeMap::new();
+    let mut names = Vec::new();
     for (at, run) in runs.iter().enumerate() {
         for benchmark in run.benchmarks() {
             if let Some(earlier) = last_seen.insert(&benchmark.name, at) {
-                names.entry([at, earlier]).or_default().push(&benchmark.name);
+                names.push(([at, earlier], benchmark.name.as_str()));
             }
         }
     }
@@ -67,5 +65,5 @@ pub fn links(
             cases,
         })
     };
-    names.into_par_iter().map(link).collect()
+    grouped(names).into_par_iter().map(link).collect()
 }

@@ -1,13 +1,12 @@
 //! Chooses the runs that can be compared, and puts them in order.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use chrono::{DateTime, FixedOffset, NaiveDate};
 
 use crate::compare::did_you_mean;
-use crate::model::{Fact, Map, Run};
+use crate::model::{Arrange, Fact, Map, Run, Set};
 
 pub struct Sequence {
     /// Oldest first.
@@ -64,7 +63,7 @@ impl Sequence {
         let dates: Option<Vec<_>> = runs.iter().map(|(run, _)| date_of(run)).collect();
         let came_in_order = dates.as_ref().is_none_or(|dates| dates.is_sorted());
         if !came_in_order {
-            runs.sort_by_cached_key(|(run, _)| date_of(run));
+            runs.arrange_by_key(|(run, _)| date_of(run));
         }
         let newest_date = dates.iter().flatten().max().copied();
         let newest_day = runs.last().and_then(|(_, name)| day_in(name));
@@ -83,7 +82,7 @@ impl Sequence {
 
     /// Keeps only the `wanted` benchmarks, or all if `wanted` is empty. A run need not have them all.
     pub fn narrowed(mut self, wanted: &[String]) -> Result<Self> {
-        let names: BTreeSet<&str> = self.runs.iter().flat_map(Run::names).collect();
+        let names: Set<&str> = self.runs.iter().flat_map(Run::names).collect();
         if let Some(name) = wanted.iter().find(|&name| !names.contains(name.as_str())) {
             bail!("no run has a benchmark `{name}`{}", did_you_mean(name, names));
         }

@@ -1,10 +1,8 @@
 //! The lasting changes in a series, gathered by the run that brought them.
 
-use std::collections::BTreeMap;
-
 use super::track::{Line, Track};
 use crate::judge::{BenchmarkVerdict, Direction, Finding, Gauge, Measured, Time};
-use crate::model::{BASE, Effect, HEAD};
+use crate::model::{Arrange, BASE, Effect, HEAD, grouped};
 
 /// A step under this ratio is minor.
 const LEAST_MAJOR_RATIO: f64 = 1.02;
@@ -69,25 +67,22 @@ type StepKey = ([usize; 2], Effect, bool, bool);
 
 /// The steps, oldest first. `newest` is the index of the series' last run.
 pub fn steps(tracks: &[Track], newest: usize) -> Vec<Step> {
-    let mut moves: BTreeMap<StepKey, Vec<Move>> = BTreeMap::new();
+    let mut moves = Vec::new();
     for track in tracks {
         for (at, hop) in track.hops.iter().enumerate() {
             let found = find_move(track, at, false).or_else(|| find_move(track, at, true));
             if let Some((effect, is_minor, moved)) = found {
                 let runs = [track.runs[at + 1], track.runs[at]];
-                moves
-                    .entry((runs, effect, is_minor, hop.crosses_versions))
-                    .or_default()
-                    .push(moved);
+                moves.push(((runs, effect, is_minor, hop.crosses_versions), moved));
             }
         }
     }
     let step = |(([head, base], effect, is_minor, is_release), mut moves): (StepKey, Vec<Move>)| {
-        moves.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        moves.arrange_by(|a, b| b.weight.total_cmp(&a.weight));
         let is_unconfirmed = head == newest && !is_release;
         Step { runs: [base, head], effect, is_minor, is_unconfirmed, moves, findings: Vec::new() }
     };
-    moves.into_iter().map(step).collect()
+    grouped(moves).into_iter().map(step).collect()
 }
 
 /// The lasting change of one benchmark on its hop `at`.

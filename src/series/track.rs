@@ -1,12 +1,10 @@
 //! One benchmark over a series, in the terms of its first run.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use super::links::Link;
 use crate::judge::{BenchmarkVerdict, Gauge, Habits, Measured, Workload};
-use crate::model::{BASE, HEAD};
+use crate::model::{BASE, HEAD, grouped};
 
 /// A jump is a spike if the next run keeps less than this share of it.
 const LASTING_SHARE: f64 = 0.5;
@@ -38,21 +36,18 @@ pub struct Line {
 
 /// The track of each benchmark, sorted by name.
 pub fn tracks(links: &[Link], habits: &Habits) -> Vec<Track> {
-    let mut tracks: BTreeMap<String, Track> = BTreeMap::new();
     let verdicts: Vec<_> = links.par_iter().map(|link| link.judge(habits)).collect();
-    for (link, verdicts) in links.iter().zip(verdicts) {
-        for verdict in verdicts {
-            let track = tracks.entry(verdict.name.clone()).or_insert_with_key(|name| Track {
-                name: name.clone(),
-                runs: vec![link.runs[BASE]],
-                hops: Vec::new(),
-                lines: Vec::new(),
-            });
-            track.runs.push(link.runs[HEAD]);
-            track.hops.push(Hop { verdict, crosses_versions: link.crosses_versions });
-        }
-    }
-    tracks.into_par_iter().map(|(_, track)| track.with_lines()).collect()
+    let by_name = grouped(links.iter().zip(verdicts).flat_map(|(link, verdicts)| {
+        verdicts.into_iter().map(move |verdict| (verdict.name.clone(), (link, verdict)))
+    }));
+    let track = |(name, verdicts): (String, Vec<(&Link, _)>)| {
+        let mut runs = vec![verdicts[0].0.runs[BASE]];
+        runs.extend(verdicts.iter().map(|(link, _)| link.runs[HEAD]));
+        let hops = (verdicts.into_iter())
+            .map(|(link, verdict)| Hop { verdict, crosses_versions: link.crosses_versions });
+        Track { name, runs, hops: hops.collect(), lines: Vec::new() }.with_lines()
+    };
+    by_name.into_par_iter().map(track).collect()
 }
 
 impl Hop {

@@ -1,11 +1,9 @@
 //! Makes two runs comparable: in their names, their lengths and what they could measure.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::keys::{self, group};
 use super::variables;
 use crate::compare::{Basis, Comparison, rekey};
-use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Text, text};
+use crate::model::{BASE, Count, HEAD, Key, Map, Note, NoteKind, Text, distinct, grouped, text};
 use crate::report::Tables;
 
 /// If the sides' shares of unnamed stacks differ by this much, that alone makes their profiles differ.
@@ -13,19 +11,17 @@ const UNNAMED_GAP: f64 = 0.25;
 
 /// Gives the base's libraries and threads the head's names, where only a version tells them apart.
 pub fn match_names(base: &mut [Key], head: &[Key]) -> Option<Note> {
-    let mut pairs = BTreeSet::new();
+    let mut pairs = Vec::new();
     for groups in [["library", "function"].as_slice(), &["thread"]] {
         let is_named = |key: &Key| groups.contains(&group(key));
-        let [old, new] = [&*base, head].map(|keys| {
-            let mut by_stem: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-            for key in keys.iter().filter(|key| is_named(key)) {
-                by_stem.entry(stem(key.index())).or_default().insert(key.index().to_owned());
-            }
-            by_stem.retain(|_, names| names.len() == 1);
-            by_stem
+        let [old, new] = [&*base, head].map(|keys| -> Map<String, String> {
+            let names = distinct(keys.iter().filter(|key| is_named(key)).map(Key::index));
+            let by_stem = grouped(names.into_iter().map(|name| (stem(name), name))).into_iter();
+            let unambiguous = by_stem.filter(|(_, names)| names.len() == 1);
+            unambiguous.map(|(stem, names)| (stem, names[0].to_owned())).collect()
         });
-        let renames: BTreeMap<&str, &str> = (old.iter())
-            .filter_map(|(stem, old)| Some((&**old.first()?, &**new.get(stem)?.first()?)))
+        let renames: Map<&str, &str> = (old.iter())
+            .filter_map(|(stem, old)| Some((old.as_str(), new.get(stem)?.as_str())))
             .filter(|(old, new)| old != new)
             .collect();
         rekey(base, |key| {
@@ -36,6 +32,7 @@ pub fn match_names(base: &mut [Key], head: &[Key]) -> Option<Note> {
             renames.iter().map(|(&old, &new)| text!(Text::code(old), " as ", Text::code(new))),
         );
     }
+    let pairs = distinct(pairs);
     let more = (pairs.len() > 5).then(|| text!(format!("{} more", pairs.len() - 5)));
     let list = Text::list(pairs.into_iter().take(5).chain(more));
     (!list.is_empty()).then(|| Note::new(NoteKind::Names, text!("Counted the base's ", list, ".")))

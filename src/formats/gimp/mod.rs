@@ -23,7 +23,7 @@ pub use records::Ending;
 
 use super::format::Format;
 use crate::input::{FileKind, InputError, Piece, Problem, Reader, Scope, Source, limits};
-use crate::model::Run;
+use crate::model::{Arrange, Run};
 use crate::report::Study;
 
 /// Data that must wait for the end of a log moves from memory to a temporary file at this size.
@@ -59,7 +59,7 @@ impl FileKind for Gimp {
 impl Format for Gimp {
     fn complete(&self, run: &mut Run, _source: Option<&Path>) -> Result<(), InputError> {
         // Each log of a folder makes the same remarks.
-        run.about.notes.sort();
+        run.about.notes.arrange();
         run.about.notes.dedup();
         Ok(())
     }

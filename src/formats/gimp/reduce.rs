@@ -31,10 +31,11 @@ pub fn reduce(content: &mut dyn Read, rule: Deduction) -> Result<Run, Problem> {
     });
     let (mut symbols, mut variables) = (Symbols::new(), Variables::default());
     let mut markers = Markers::default();
-    let mut provenance = BTreeMap::from([(
+    let mut provenance = BTreeMap::new();
+    provenance.insert(
         keys::DEDUCTION.to_owned(),
         format!("--min-occurrences {} --min-share {}", rule.min_occurrences, rule.min_share),
-    )]);
+    );
     let ending = records::read(content, |record| {
         match record {
             Record::Sample(sample) => replay.add(sample).and_then(|()| variables.add(sample))?,

@@ -5,7 +5,7 @@ use super::keys::{self, Timed, group};
 use super::variables::{LOGS, STATISTICS};
 use crate::compare::{Comparison, Row};
 use crate::document::{Block, Cell, Column, Figure, Table, Unit};
-use crate::model::{BASE, HEAD, Key, Shape, Text, text};
+use crate::model::{Arrange, BASE, HEAD, Key, Shape, Text, text};
 use crate::report::{Order, Section, Tables, index_label};
 
 const THREADS: &str = "Threads";
@@ -128,7 +128,7 @@ impl Sheet<'_> {
                 (is_steady, row.key.index(), shown)
             })
             .collect();
-        variables.sort();
+        variables.arrange();
         let changed = variables.iter().filter(|(is_steady, ..)| !is_steady).count();
         let summary = self.tables.tally_of(changed, variables.len(), "variable");
         let row = |(_, name, shown): (_, &str, [_; 4])| {

@@ -1,7 +1,5 @@
 //! What `explain` says about a counter or an instruction.
 
-use std::collections::BTreeSet;
-
 use super::align::changes;
 use super::keys::catalogue::{self, *};
 use super::keys::spelling::{Class, spell};
@@ -13,7 +11,7 @@ use crate::document::{Block, Item, Mark};
 use crate::formats::pystats::judge::gauges;
 use crate::judge::Direction;
 use crate::judge::Gauge;
-use crate::model::{Key, NameTable, Run, Shape, Text, text};
+use crate::model::{Key, NameTable, Run, Shape, Text, distinct, text};
 
 /// Every key pattern, phrase and instruction that has an explanation.
 pub fn known_terms() -> impl Iterator<Item = &'static str> {
@@ -152,7 +150,7 @@ fn counter_facts(entry: &Entry, key: &Key, runs: &[Run]) -> Vec<Text> {
 /// What a failure kind means in one family or, if `family` is `*`, in every family that has the kind.
 fn meanings(family: &str, kind: &str, runs: &[Run]) -> Vec<Text> {
     let in_run = |run: &Run| -> Vec<Text> {
-        let families: BTreeSet<&String> = Table::Specialized.of(&run.about).values().collect();
+        let families = distinct(Table::Specialized.of(&run.about).values());
         let meaning = |candidate: &String| {
             let kind =
                 kind_name(Table::FailureKinds.of(&run.about), candidate, kind).unwrap_or(kind);
@@ -191,8 +189,8 @@ pub fn without_c_name(term: &str) -> String {
         let kinds = built_in(version, Table::FailureKinds);
         let (number, _) =
             kinds.iter().find(|(_, macros)| macros.split(' ').any(|known| known == name))?;
-        let families: BTreeSet<&str> =
-            version.built_in_names(Table::Specialized).map(|(_, family)| family).collect();
+        let families =
+            distinct(version.built_in_names(Table::Specialized).map(|(_, family)| family));
         let key = |family: &str| {
             let kind = kind_name(&kinds, family, number)
                 .filter(|&kind| kinds::macro_of(&kinds, family, kind) == Some(name))?;

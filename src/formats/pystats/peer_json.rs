@@ -11,7 +11,7 @@ use super::keys::tables::Table;
 use super::keys::version::Version;
 use super::naming::numbers::restore_numbers;
 use super::read::bench_runner::METADATA;
-use crate::model::{Count, Key, Run, Shape};
+use crate::model::{Key, Run, Shape, grouped};
 
 pub fn peer_json(run: &Run) -> serde_json::Result<String> {
     let mut run = run.clone();
@@ -26,12 +26,8 @@ impl Serialize for PeerJson<'_> {
         let run = self.0;
         let versions = Version::range_of(run);
         // The script shows some rows in the order of the file, so keys are written in the catalogue's order.
-        let mut counters: BTreeMap<(usize, &Key), Count> = BTreeMap::new();
-        for (key, count) in run.counters() {
-            let position = catalogue::entry(key).map_or(usize::MAX, |entry| entry.position);
-            let total = counters.entry((position, key)).or_default();
-            *total = key.combine(*total, count);
-        }
+        let position = |key| catalogue::entry(key).map_or(usize::MAX, |entry| entry.position);
+        let counters = grouped(run.counters().map(|(key, count)| ((position(key), key), count)));
         let mut map = serializer.serialize_map(None)?;
         for opcode in Table::Flagged.of(&run.about).keys() {
             map.serialize_entry(
@@ -39,7 +35,8 @@ impl Serialize for PeerJson<'_> {
                 &run.files().unwrap_or(1),
             )?;
         }
-        for ((_, key), count) in counters {
+        for ((_, key), counts) in counters {
+            let count = counts.into_iter().fold(0, |total, count| key.combine(total, count));
             map.serialize_entry(&printed(key, *versions.start()), &count)?;
         }
         if let Some(files) = run.files() {

@@ -1,10 +1,9 @@
 //! Finds each conflict of the base again in the head, after edits have moved its source lines.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use super::conflict::Conflict;
-use crate::model::{BASE, HEAD};
+use crate::model::{Arrange, BASE, HEAD, Map, Set};
 
 /// No common shift is looked for in a function with more than this many pairs of base and head conflicts.
 const MOST_CANDIDATES: usize = 10_000;
@@ -57,11 +56,11 @@ impl<'a> Site<'a> {
 }
 
 /// Maps each conflict of the base that the head also has to its counterpart in the head.
-pub fn pair(sides: &[BTreeSet<Conflict>; 2]) -> BTreeMap<&Conflict, &Conflict> {
+pub fn pair(sides: &[Vec<Conflict>; 2]) -> Map<&Conflict, &Conflict> {
     let sites = sides.each_ref().map(|side| side.iter().map(Site::of).collect::<Vec<_>>());
-    let paths: [BTreeSet<&str>; 2] =
+    let paths: [Set<&str>; 2] =
         sites.each_ref().map(|sites| sites.iter().flat_map(|site| site.paths).collect());
-    let mut functions: BTreeMap<_, [Vec<&Site>; 2]> = BTreeMap::new();
+    let mut functions: Map<_, [Vec<&Site>; 2]> = Map::default();
     for side in [BASE, HEAD] {
         for site in &sites[side] {
             // Two checkouts have different folders, so a path that the other side lacks is matched
@@ -74,20 +73,26 @@ pub fn pair(sides: &[BTreeSet<Conflict>; 2]) -> BTreeMap<&Conflict, &Conflict> {
             functions.entry(function).or_default()[side].push(site);
         }
     }
-    let mut pairs = BTreeMap::new();
+    let mut pairs = Map::default();
     for mut unpaired in functions.into_values() {
-        unpaired.iter_mut().for_each(|sites| sites.sort_by_key(|site| (site.lines, site.offsets)));
+        unpaired
+            .iter_mut()
+            .for_each(|sites| sites.arrange_by_key(|site| (site.lines, site.offsets)));
         let shift = common_shift(&unpaired);
         let shifted = |side, site: &Site| match side {
             BASE => [site.lines[0] + shift[0], site.lines[1] + shift[1]],
             _ => site.lines,
         };
-        let mut found = take_pairs(&mut unpaired, |side, site| (shifted(side, site), site.offsets));
-        found.extend(take_pairs(&mut unpaired, |_, site| (site.lines, site.offsets)));
-        found.extend(take_pairs(&mut unpaired, shifted));
-        found.extend(take_pairs(&mut unpaired, |_, site| site.offsets));
-        found.extend(take_pairs(&mut unpaired, |_, _| ()));
-        pairs.extend(found);
+        let looks: [LookOf; _] = [
+            &|side, site| (shifted(side, site), site.offsets),
+            &|_, site| (site.lines, site.offsets),
+            &|side, site| (shifted(side, site), [None; 2]),
+            &|_, site| ([0; 2], site.offsets),
+            &|_, _| Look::default(),
+        ];
+        for look in looks {
+            pairs.extend(take_pairs(&mut unpaired, look));
+        }
     }
     pairs
 }
@@ -97,7 +102,7 @@ fn common_shift([base, head]: &[Vec<&Site>; 2]) -> [i64; 2] {
     if base.len() * head.len() > MOST_CANDIDATES {
         return [0; 2];
     }
-    let mut votes: BTreeMap<[i64; 2], (usize, usize)> = BTreeMap::new();
+    let mut votes: Map<[i64; 2], (usize, usize)> = Map::default();
     for old in base {
         for new in head {
             let shift = [0, 1].map(|at| new.lines[at] - old.lines[at]);
@@ -106,16 +111,21 @@ fn common_shift([base, head]: &[Vec<&Site>; 2]) -> [i64; 2] {
             *all += 1;
         }
     }
-    let rank = |&(shift, votes): &([i64; 2], _)| (votes, Reverse(shift[0].abs() + shift[1].abs()));
+    let rank =
+        |&(shift, votes): &([i64; 2], _)| (votes, Reverse(shift[0].abs() + shift[1].abs()), shift);
     votes.into_iter().max_by_key(rank).map_or([0; 2], |(shift, _)| shift)
 }
 
+/// The lines and offsets by which a site is recognised. What is ignored is the same in all.
+type Look = ([i64; 2], [Option<u32>; 2]);
+type LookOf<'a> = &'a dyn Fn(usize, &Site) -> Look;
+
 /// Removes and pairs, in source order, the sites with the same `look`, wherever both sides have equally many.
-fn take_pairs<'a, Look: Ord>(
+fn take_pairs<'a>(
     unpaired: &mut [Vec<&Site<'a>>; 2],
-    look: impl Fn(usize, &Site) -> Look,
+    look: LookOf,
 ) -> Vec<(&'a Conflict, &'a Conflict)> {
-    let mut alike: BTreeMap<Look, [Vec<&Conflict>; 2]> = BTreeMap::new();
+    let mut alike: Map<Look, [Vec<&Conflict>; 2]> = Map::default();
     for side in [BASE, HEAD] {
         for site in &unpaired[side] {
             alike.entry(look(side, site)).or_default()[side].push(site.conflict);
@@ -144,7 +154,7 @@ mod tests {
             };
             Conflict::new(Cause::WriteRead, [marker.as_bytes(), b""])
         };
-        let sides = [base, head].map(|side| side.iter().map(conflict).collect());
+        let sides = [base, head].map(|side| crate::model::distinct(side.iter().map(conflict)));
         let pairs = pair(&sides);
         let partner = |old| {
             let new = pairs.get(&conflict(old)).copied();

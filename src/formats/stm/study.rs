@@ -1,7 +1,6 @@
 //! One or two runs of STM logs, aligned and ready to be judged and shown.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalogue::*;
 use super::conflict::{self, Conflict};
@@ -9,14 +8,14 @@ use super::{moves, sections, signals};
 use crate::compare::{Alignment, Basis, Comparison, Pair, Slice, rekey};
 use crate::document::{Block, Figure, counted};
 use crate::judge::{Examiner, Extent, FormatRules, Meaning, Meanings, Signal, Subject};
-use crate::model::{BASE, Count, HEAD, Key, Note, NoteKind, Run, Text, text};
+use crate::model::{BASE, Count, HEAD, Key, Map, Note, NoteKind, Run, Text, distinct, text};
 use crate::report::{Layout, Section, Tables, Total, Words};
 
 pub struct StmStudy<'a> {
     pair: Pair<'a>,
     crosses_versions: bool,
     /// The base's name for each conflict that moved.
-    origins: BTreeMap<Conflict, Conflict>,
+    origins: Map<Conflict, Conflict>,
 }
 
 impl<'a> StmStudy<'a> {
@@ -26,7 +25,7 @@ impl<'a> StmStudy<'a> {
         let mut keys = Pair::original_keys(runs);
         let origins = match runs {
             [_, _] if !crosses_versions => follow_moves(&mut keys),
-            _ => BTreeMap::new(),
+            _ => Map::default(),
         };
         Self { pair: Pair::new(runs, keys), crosses_versions, origins }
     }
@@ -62,17 +61,17 @@ impl Alignment for StmStudy<'_> {
 }
 
 /// Gives the base's conflicts the head's names. Returns the old name for each new one.
-fn follow_moves(keys: &mut [Vec<Key>; 2]) -> BTreeMap<Conflict, Conflict> {
-    let sides: [BTreeSet<_>; 2] = keys
+fn follow_moves(keys: &mut [Vec<Key>; 2]) -> Map<Conflict, Conflict> {
+    let sides = keys
         .each_ref()
-        .map(|keys| keys.iter().filter_map(|key| Some(Conflict::of(key)?.0)).collect());
+        .map(|keys| distinct(keys.iter().filter_map(|key| Some(Conflict::of(key)?.0))));
     let pairs = moves::pair(&sides);
     rekey(&mut keys[BASE], |key| {
         let (mut old, field) = Conflict::of(key)?;
         match pairs.get(&old) {
             Some(new) => Some(new.key(field)),
             // This conflict vanished and another moved to its line, so it needs a name of its own.
-            None if sides[HEAD].contains(&old) => {
+            None if sides[HEAD].binary_search(&old).is_ok() => {
                 old.markers[0].push_str(" (in the base)");
                 Some(old.key(field))
             }

@@ -1,6 +1,5 @@
 //! Reads a snapshot of any released format.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::{Arc, LazyLock};
 
@@ -13,7 +12,7 @@ use crate::input::lines::for_each_block;
 use crate::input::piece::FileKind;
 use crate::model::{
     About, Count, Counts, Extremes, Key, KeyId, Keys, Note, NoteKind, Run, Sample, Span, Text,
-    Timing, Timings, parse_count,
+    Timing, Timings, grouped, parse_count,
 };
 
 pub const MAGIC: &str = "@pystats-diff-snapshot";
@@ -208,20 +207,22 @@ impl Parser<'_> {
             return Err("only some samples name a benchmark; name all of them or none");
         }
         let keys = self.keys.pooled();
-        let mut repeats: BTreeMap<usize, Vec<Run>> = BTreeMap::new();
-        for (repeat, name, sample) in self.samples {
+        let repeats = grouped(self.samples.into_iter().map(|(repeat, name, sample)| {
             let sums = Run::new(About::default(), keys.clone(), sample);
-            repeats.entry(repeat).or_default().push(match name {
-                Some(name) => sums.named(&name),
-                None => sums,
-            });
-        }
-        if !repeats.keys().copied().eq(0..repeats.len())
+            (
+                repeat,
+                match name {
+                    Some(name) => sums.named(&name),
+                    None => sums,
+                },
+            )
+        }));
+        if !repeats.iter().map(|(repeat, _)| *repeat).eq(0..repeats.len())
             || (repeats.is_empty() && self.timings.is_none())
         {
             return Err("the snapshot lacks the `@sample` of a repeat; copy or write it again");
         }
-        let repeats = repeats.into_values().map(Run::sum).collect();
+        let repeats = repeats.into_iter().map(|(_, parts)| Run::sum(parts)).collect();
         let mut run = Run::repeated(repeats);
         (run.about, run.timings) = (self.about.into(), self.timings);
         Ok(run)

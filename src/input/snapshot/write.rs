@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::read::MAGIC;
-use crate::model::{About, Counts, Extremes, Keys, Run, Sample, Span, Text};
+use crate::model::{About, Arrange, Counts, Extremes, Keys, Run, Sample, Span, Text};
 
 /// The same counts give the same bytes.
 pub fn write(run: &Run) -> String {
@@ -89,7 +89,7 @@ struct Order<'a> {
 impl<'a> Order<'a> {
     fn of(keys: &'a Keys) -> Self {
         let mut ids: Vec<usize> = (0..keys.len()).collect();
-        ids.sort_unstable_by_key(|&id| &keys[id]);
+        ids.arrange_by_key(|&id| &keys[id]);
         let mut ranks = vec![0; ids.len()];
         ids.into_iter().enumerate().for_each(|(rank, id)| ranks[id] = rank);
         Self { keys, ranks }
@@ -97,7 +97,7 @@ impl<'a> Order<'a> {
 
     fn push_counts(&self, out: &mut String, counts: &Counts) {
         let mut counts: Vec<_> = counts.iter().collect();
-        counts.sort_unstable_by_key(|&(id, _)| self.ranks[id]);
+        counts.arrange_by_key(|&(id, _)| self.ranks[id]);
         for (id, count) in counts {
             let _ = writeln!(out, "{}: {count}", self.keys[id]);
         }

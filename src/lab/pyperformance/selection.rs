@@ -1,12 +1,11 @@
 //! Which benchmarks the names after `--pyperformance=` stand for.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, ensure};
 
 use super::manifest::Benchmark;
 use super::table::is_quick;
 use crate::compare::did_you_mean;
+use crate::model::Set;
 
 /// The default set.
 const QUICK: &str = "quick";
@@ -24,8 +23,7 @@ pub fn select(all: Vec<Benchmark>, words: &[String]) -> Result<Vec<Benchmark>> {
     for word in added.iter().chain(&removed) {
         let names =
             all.iter().flat_map(|benchmark| benchmark.groups.iter().chain([&benchmark.name]));
-        let names: BTreeSet<&str> =
-            names.map(String::as_str).chain(EVERYTHING).chain([QUICK]).collect();
+        let names: Set<&str> = names.map(String::as_str).chain(EVERYTHING).chain([QUICK]).collect();
         ensure!(
             names.contains(word.as_str()),
             "pyperformance has no benchmark or group `{word}`{}",

@@ -4,7 +4,6 @@ mod chart;
 mod plot;
 mod table;
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use quick_xml::escape::partial_escape;
@@ -12,7 +11,7 @@ use quick_xml::escape::partial_escape;
 use super::harmless;
 use crate::document::{Block, Item, Mark};
 use crate::model::Effect;
-use crate::model::{Span, Text};
+use crate::model::{Set, Span, Text};
 
 /// The Content-Security-Policy allows the script by its hash, so a change to `sort.js` needs a new hash here.
 const HEAD: &str = concat!(
@@ -71,7 +70,7 @@ struct Section<'a> {
 
 /// A section's id is made from its title, so that the same link works in other reports too.
 fn sections<'a>(parts: impl Iterator<Item = &'a [Block]>) -> Vec<Section<'a>> {
-    let mut taken = BTreeSet::from(["", "top", "contents"].map(String::from));
+    let mut taken = Set::from_iter(["", "top", "contents"].map(String::from));
     let section = |(at, blocks): (usize, &'a [Block])| {
         let Block::Heading(_, title) = blocks.first()? else { return None };
         let words = title.to_string().to_ascii_lowercase();

@@ -6,7 +6,7 @@ use crate::formats::pystats::keys::catalogue::*;
 use crate::formats::pystats::keys::spelling::without_register_suffix;
 use crate::formats::pystats::keys::tables::{Table, is_common_kind};
 use crate::formats::pystats::keys::version::is_number;
-use crate::model::{BASE, HEAD, Key, Map, Run, Set, Shape, Text, text};
+use crate::model::{Arrange, BASE, HEAD, Key, Map, Run, Set, Shape, Text, text};
 
 /// Where the counts of renamed uops came from, for the notes on their rows.
 pub type UopOrigins = Map<String, Vec<String>>;
@@ -97,7 +97,7 @@ pub fn note_changes(comparison: &mut Comparison, changes: &Changes, uop_origins:
         for new in renames.values().collect::<Set<_>>() {
             let mut old: Vec<&String> =
                 renames.iter().filter(|(_, to)| *to == new).map(|(from, _)| from).collect();
-            old.sort();
+            old.arrange();
             let verb = if changes.merged.contains(new) { " includes " } else { " calls it " };
             for pattern in
                 [EXECUTIONS, HITS, DEFERRED, MISSES, DEOPTS, SUCCESSES, FAILURES, UNSUPPORTED]
@@ -108,7 +108,7 @@ pub fn note_changes(comparison: &mut Comparison, changes: &Changes, uop_origins:
     }
     for (new, old) in uop_origins {
         let mut old = old.clone();
-        old.sort();
+        old.arrange();
         for pattern in [UOP_EXECUTIONS, UOP_MISSES] {
             annotate(pattern, new, text!("one side includes ", Text::names(&old, 2)));
         }

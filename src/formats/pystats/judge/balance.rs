@@ -1,14 +1,12 @@
 //! Whether a family takes the slow path more or less often, all its parts taken together.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::floors::Floors;
 use super::instructions::generic_uops;
 use crate::compare::RowSum;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, Noise, key_of};
 use crate::judge::{Direction, Extent, Floor, Role, Signal};
-use crate::model::{BASE, HEAD, Text, text};
+use crate::model::{BASE, HEAD, Set, Text, grouped, text};
 
 /// A net change below this share of the largest part's change only shifts work between the parts.
 const LEAST_NET_SHARE: f64 = 0.05;
@@ -22,12 +20,9 @@ pub fn add_balances(joined: Joined, floors: Floors, signals: &mut Vec<Signal>) {
             && joined.aligned.has_comparable_slow_path(&signal.group)
             && signal.measure.rows[HEAD].iter().any(is_tier1)
     };
-    let mut largest_parts: BTreeMap<String, f64> = BTreeMap::new();
-    for part in signals.iter().filter(|signal| is_part(signal)) {
-        let largest = largest_parts.entry(part.group.clone()).or_default();
-        *largest = largest.max(part.change().abs());
-    }
-    for (family, largest) in largest_parts {
+    let parts = signals.iter().filter(|signal| is_part(signal));
+    for (family, changes) in grouped(parts.map(|part| (part.group.clone(), part.change().abs()))) {
+        let largest = changes.into_iter().fold(0.0, f64::max);
         let absolute = floors.of(Noise::Events).absolute.max(LEAST_NET_SHARE * largest);
         let balance = Signal::new(
             joined.comparison,
@@ -97,7 +92,7 @@ pub fn keep_exchanges(joined: Joined, signals: &mut Vec<Signal>) {
             && member.values.contains(&0.0)
             && (member.is_structural || (is_off(member) && signals.iter().any(offsets)))
     };
-    let kept: BTreeSet<String> = signals
+    let kept: Set<String> = signals
         .iter()
         .filter(|signal| is_exchange(signal))
         .map(|signal| signal.group.clone())

@@ -1,7 +1,5 @@
 //! The signals of instructions and uops, grouped by family.
 
-use std::collections::BTreeMap;
-
 use super::floors::Floors;
 use super::gauges::generic_of;
 use crate::compare::{Row, RowSum};
@@ -12,7 +10,7 @@ use crate::formats::pystats::keys::spelling::without_register_suffix;
 use crate::formats::pystats::keys::version::is_number;
 use crate::formats::pystats::naming::families::prefixes;
 use crate::judge::{Direction, Floor, Role, Signal};
-use crate::model::{BASE, HEAD, Map, Text, text};
+use crate::model::{BASE, HEAD, Map, Text, grouped, text};
 use crate::report::Tables;
 
 pub const OTHER_INSTRUCTIONS: &str = "Other instructions";
@@ -20,8 +18,8 @@ pub const OTHER_UOPS: &str = "Other uops";
 
 /// The rows of executions that are judged together when the instruction sets differ, by the name of
 /// their total.
-pub fn instruction_totals(joined: Joined<'_>) -> BTreeMap<&str, Vec<&Row>> {
-    let mut totals: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
+pub fn instruction_totals(joined: Joined<'_>) -> Vec<(&str, Vec<&Row>)> {
+    let mut totals = Vec::new();
     for row in joined
         .comparison
         .shaped(EXECUTIONS)
@@ -30,10 +28,10 @@ pub fn instruction_totals(joined: Joined<'_>) -> BTreeMap<&str, Vec<&Row>> {
         let itself = [row.key.index()];
         for total in joined.aligned.changes.parts.get(itself[0]).map_or(&itself[..], Vec::as_slice)
         {
-            totals.entry(total).or_default().push(row);
+            totals.push((*total, row));
         }
     }
-    totals
+    grouped(totals)
 }
 
 pub fn instructions(joined: Joined, floors: Floors) -> Vec<Signal> {

@@ -7,7 +7,7 @@ use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, TRACES, UOPS};
 use crate::judge::{Direction, Floor, Role, Signal, relative_change};
-use crate::model::{HEAD, Set};
+use crate::model::{Arrange, HEAD, Set};
 
 const COVERAGE: &str = "Tier 2 coverage";
 
@@ -27,7 +27,7 @@ pub fn join_replacements(signals: &mut [Signal]) {
         .filter(|balance| signals.iter().any(|plain| replaces(plain, balance)))
         .cloned()
         .collect();
-    balances.sort_by(|a, b| b.events().total_cmp(&a.events()));
+    balances.arrange_by(|a, b| b.events().total_cmp(&a.events()));
     let Some(first) = balances.first().cloned() else { return };
     balances.retain(|balance| balance.effect() == first.effect());
     let families: Set<&str> = balances.iter().map(|balance| balance.group.as_str()).collect();

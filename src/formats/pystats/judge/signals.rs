@@ -11,7 +11,7 @@ use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::judge::{Direction, Extent, Floor, Role, Signal};
-use crate::model::{Text, text};
+use crate::model::{Arrange, Text, text};
 use crate::report::label_from_field;
 
 /// Unknown counters are neither better nor worse, and no report has room for more than this many.
@@ -58,7 +58,7 @@ pub fn signals(joined: Joined, floors: Floors) -> Vec<Signal> {
             }
         }
     }
-    unknown_rows.sort_unstable_by_key(|row| (Reverse(row.change_size()), &row.key));
+    unknown_rows.arrange_by_key(|row| (Reverse(row.change_size()), &row.key));
     let heaviest = unknown_rows.into_iter().take(MOST_UNKNOWN);
     signals.extend(heaviest.filter_map(|row| unknown(joined, floors, row)));
     signals

@@ -1,7 +1,5 @@
 //! Gives a run's numeric indexes their names, where those are certain enough.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::families::unlisted_family;
 use crate::formats::pystats::keys::catalogue::{
     EVAL_CALLS, FAILURE_KINDS, MISSES, counted_opcodes, instruction_index_count, rename_indexes,
@@ -10,7 +8,7 @@ use crate::formats::pystats::keys::tables::{
     ASSUMED, Table, is_assumed, kind_name, kind_number, name_in, number_in,
 };
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::model::{Count, Key, Map, NameTable, Run, Shape, is_wrapped};
+use crate::model::{Count, Key, Map, NameTable, Run, Set, Shape, is_wrapped};
 
 const NAMING_TABLES: [Table; 4] =
     [Table::Opcodes, Table::FailureKinds, Table::EvalCalls, Table::Specialized];
@@ -109,7 +107,7 @@ fn opcodes_fit(run: &Run, opcodes: &NameTable) -> bool {
         return true;
     }
     let members = Table::Specialized.of(&run.about);
-    let mut misses: BTreeMap<&str, [Count; 2]> = BTreeMap::new();
+    let mut misses: Map<&str, [Count; 2]> = Map::default();
     let miss_shape = Shape::of(MISSES);
     for (key, count) in
         run.counters().filter(|(key, _)| key.root() == "opcode" && is_number(key.index()))
@@ -142,7 +140,7 @@ fn name_kinds(run: &mut Run) {
         is_number(key.indexes()[1])
             && (is_number(key.index()) || kind_name(kinds, key.index(), key.indexes()[1]).is_none())
     };
-    let mut doubtful: BTreeSet<&str> = numbered
+    let mut doubtful: Set<&str> = numbered
         .iter()
         .filter(|key| key.shape() == kind_shape && is_unnamed(key))
         .map(|key| key.index())

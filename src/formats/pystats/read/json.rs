@@ -16,8 +16,8 @@ use crate::formats::pystats::keys::version::Markers;
 use crate::formats::pystats::naming::families::guess_family;
 use crate::input::{Piece, Problem, Scope, Source, limits};
 use crate::model::{
-    About, CountsBuilder, Key, KeyId, Map, NameTable, Note, NoteKind, Run, Sample, Shared, Text,
-    text,
+    About, Arrange, CountsBuilder, Key, KeyId, Map, NameTable, Note, NoteKind, Run, Sample, Shared,
+    Text, text,
 };
 
 pub const NO_COUNTERS: &str =
@@ -88,7 +88,7 @@ impl JsonReader {
         let (keys, counts) = (self.dictionary.keys(), file.counts.into_counts());
         let counted = counts.ids().take_while(|_| self.dictionary.has_maxima).map(|id| &keys[id]);
         let mut maxima: Vec<&str> = counted.filter(|key| key.is_maximum).map(Key::as_str).collect();
-        maxima.sort_unstable();
+        maxima.arrange();
         if file.files > Some(1) && !maxima.is_empty() {
             let cause =
                 Text::marked("`summarize_stats.py` adds up maxima, so its JSON overstates ");

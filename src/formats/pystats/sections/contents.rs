@@ -1,19 +1,17 @@
 //! Which tables each view gets, and in which order.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use super::sheet::*;
 use crate::document::Block;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::{self, FREE_FORM};
-use crate::model::{Text, text};
+use crate::model::{Map, Text, text};
 use crate::report::{Section, Tables};
 
 /// The tables of one instruction: its family's counters, and its neighbours.
 pub fn of_instruction<'a>(joined: Joined<'a>, tables: Tables<'a>, opcode: &str) -> Vec<Block> {
-    let sheet = Sheet { joined, tables, unknown: BTreeMap::new() };
+    let sheet = Sheet { joined, tables, unknown: Map::default() };
     let mut blocks = Vec::new();
     if let Some((name, family)) =
         sheet.families().get_key_value(joined.aligned.family_of(opcode).unwrap_or(opcode))
@@ -31,7 +29,7 @@ pub fn of_instruction<'a>(joined: Joined<'a>, tables: Tables<'a>, opcode: &str) 
 
 pub fn all<'a>(joined: Joined<'a>, tables: Tables<'a>) -> Vec<Section> {
     let comparison = joined.comparison;
-    let mut sheet = Sheet { joined, tables, unknown: BTreeMap::new() };
+    let mut sheet = Sheet { joined, tables, unknown: Map::default() };
     for ids in comparison.shapes() {
         let key = &comparison.row(ids[0]).key;
         if catalogue::entry(key).is_none() {

@@ -5,7 +5,7 @@ use crate::compare::{Row, RowSum};
 use crate::document::{Block, Item, Mark, counted};
 use crate::formats::pystats::keys::catalogue::{self, ENTRIES, Entry};
 use crate::formats::pystats::keys::tables::Table;
-use crate::model::{Key, Set, Text, text};
+use crate::model::{Arrange, Key, Set, Text, text};
 use crate::report::{Order, Section, key_label, label_from_field};
 
 const MOST_EXPLANATIONS: usize = 200;
@@ -15,10 +15,10 @@ impl<'a> Sheet<'a> {
     pub(super) fn fields(&self, title: &'static str) -> Section {
         let (arrays, mut fields): (Vec<&Row>, Vec<&Row>) =
             self.unknown_in(Some(title)).iter().partition(|row| row.key.as_str().contains('['));
-        fields.sort_unstable_by_key(|row| &row.key);
+        fields.arrange_by_key(|row| &row.key);
         let mut rows = self.catalogued(|entry| home_of(&Key::new(entry.pattern)) == Some(title));
         if title == GC {
-            rows.sort_by(|a, b| a.key.index().cmp(b.key.index()));
+            rows.arrange_by(|a, b| a.key.index().cmp(b.key.index()));
         }
         rows.extend(fields);
         let mut blocks = self.field_table(&rows);
@@ -34,7 +34,7 @@ impl<'a> Sheet<'a> {
     pub(super) fn catalogued(&self, is_chosen: impl Fn(&Entry) -> bool) -> Vec<&'a Row> {
         let sorted_rows = |entry: &Entry| {
             let mut rows = self.rows(entry.pattern);
-            rows.sort_unstable_by_key(|row| &row.key);
+            rows.arrange_by_key(|row| &row.key);
             rows
         };
         ENTRIES.iter().filter(|entry| is_chosen(entry)).flat_map(sorted_rows).collect()
@@ -72,7 +72,7 @@ impl<'a> Sheet<'a> {
             .into_iter()
             .map(|shape| Key::new(&shape.to_string()))
             .collect();
-        shapes.sort_by_cached_key(|pattern| {
+        shapes.arrange_by_key(|pattern| {
             (catalogue::entry(pattern).map_or(usize::MAX, |entry| entry.position), pattern.clone())
         });
         let explain = |pattern: &Key| {

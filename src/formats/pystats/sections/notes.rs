@@ -1,14 +1,12 @@
 //! What a reader must know of the two builds, and of where names came from.
 
-use std::collections::BTreeSet;
-
 use crate::compare::Comparison;
 use crate::formats::pystats::align::Aligned;
 use crate::formats::pystats::align::tier2::Tier2;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, FAILURE_KINDS};
 use crate::formats::pystats::keys::tables::{Table, is_assumed};
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::model::{Note, NoteKind, Set, Text, text};
+use crate::model::{Note, NoteKind, Set, Text, distinct, text};
 
 pub fn build_notes(aligned: &Aligned) -> Vec<Note> {
     let tier2 = match aligned.tier2 {
@@ -52,16 +50,15 @@ pub fn naming_notes(comparison: &Comparison) -> Vec<Note> {
                 .filter(move |row| row.counts()[side] > Some(0))
                 .map(|row| row.key.indexes())
         };
-        let numbered: BTreeSet<&str> = counted(FAILURE_KINDS)
-            .filter(|[_, kind]| is_number(kind))
-            .map(|[family, _]| family)
-            .collect();
+        let numbered = distinct(
+            counted(FAILURE_KINDS).filter(|[_, kind]| is_number(kind)).map(|[family, _]| family),
+        );
         let kept = if counted(EXECUTIONS).any(|[opcode, _]| is_number(opcode)) {
             Some(text!(
                 "opcodes keep their numbers, because no built-in table is sure to fit this build."
             ))
         } else {
-            let families = Text::names(&Vec::from_iter(&numbered), 6);
+            let families = Text::names(&numbered, 6);
             (!numbered.is_empty()).then(|| {
                 text!(
                     "the failure kinds of ",
@@ -76,7 +73,7 @@ pub fn naming_notes(comparison: &Comparison) -> Vec<Note> {
 }
 
 pub fn assumed_names(comparison: &Comparison) -> Option<(Set<String>, Note)> {
-    let (mut names, mut versions) = (Set::default(), BTreeSet::new());
+    let (mut names, mut versions) = (Set::default(), Vec::new());
     for (side, run) in comparison.runs().iter().enumerate() {
         let tables = [(Table::FailureKinds, FAILURE_KINDS, 1), (Table::Opcodes, EXECUTIONS, 0)];
         for (_, pattern, index) in
@@ -91,7 +88,7 @@ pub fn assumed_names(comparison: &Comparison) -> Option<(Set<String>, Note)> {
             }
         }
     }
-    let versions = Text::list(versions.into_iter().map(|version| version.name().into()));
+    let versions = Text::list(distinct(versions).into_iter().map(|version| version.name().into()));
     let advice =
         Text::marked("; a branch that renumbers them needs `--base-source` or `--head-source`.");
     let text = text!("Names for numbers are assumed from CPython ", versions, advice);

@@ -10,7 +10,7 @@ use crate::formats::pystats::judge::examiner::WARM_UP_AN_ATTEMPT;
 use crate::formats::pystats::judge::instructions::generic_uops;
 use crate::formats::pystats::keys::catalogue::*;
 use crate::formats::pystats::naming::kinds;
-use crate::model::{Count, HEAD, Text, text};
+use crate::model::{Arrange, Count, HEAD, Text, text};
 use crate::report::Opportunity;
 
 const MOST_OPPORTUNITIES: usize = 20;
@@ -62,7 +62,7 @@ impl<'a> Survey<'a> {
         let counted = all.filter(|(_, (_, work))| **work > 0.0);
         let mut shares: Vec<_> =
             counted.map(|(member, (events, work))| (member.name, events / work)).collect();
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        shares.arrange_by(|a, b| b.1.total_cmp(&a.1));
         shares
     }
 
@@ -212,7 +212,7 @@ fn values<'a>(joined: Joined, rows: impl IntoIterator<Item = &'a Row>) -> Values
 }
 
 fn sort(all: &mut [Opportunity]) {
-    all.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.title.cmp(&b.title)));
+    all.arrange_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.title.cmp(&b.title)));
 }
 
 fn percent(share: f64) -> String {
@@ -257,7 +257,7 @@ pub fn overview<'a>(joined: Joined<'a>) -> Vec<Block> {
         (survey.mean(&both), name, cells)
     };
     let mut families: Vec<(f64, String, Vec<Cell>)> = survey.families().map(of_family).collect();
-    families.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    families.arrange_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     let rows: Vec<_> = families
         .into_iter()
         .filter(|&(share, ..)| share > 0.0)
@@ -301,7 +301,7 @@ fn tier2(survey: &Survey) -> Block {
         .shaped(UNSUPPORTED)
         .filter_map(|row| Some((row.key.index(), row.reliable()[HEAD]?)))
         .collect();
-    unsupported.sort_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
+    unsupported.arrange_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
     let unsupported = unsupported
         .into_iter()
         .take(MOST_NAMED)

@@ -6,7 +6,7 @@ use super::sheet::Sheet;
 use crate::compare::Row;
 use crate::document::Block;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, PAIRS, UOP_PAIRS};
-use crate::model::{Count, Map, Text, text};
+use crate::model::{Arrange, Count, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 
 const MOST_PAIRS: usize = 100;
@@ -64,7 +64,7 @@ impl Sheet<'_> {
             .into_iter()
             .filter(|(_, rows)| !is_pair || rows.iter().flatten().any(|row| row.is_changed()))
             .collect();
-        instructions.sort_by_cached_key(|(name, rows)| {
+        instructions.arrange_by_key(|(name, rows)| {
             let change: Count = rows.iter().flatten().map(|row| row.change_size()).sum();
             (Reverse((change, sizes.get(name).map(|row| row.counts()))), *name)
         });

@@ -7,7 +7,7 @@ use crate::formats::pystats::judge::floors::Floors;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, key_of};
 use crate::formats::pystats::naming::families::Kind;
 use crate::judge::Extent;
-use crate::model::{BASE, HEAD, Text, text};
+use crate::model::{Arrange, BASE, HEAD, Text, text};
 
 const MOST_NAMED: usize = 20;
 
@@ -19,7 +19,7 @@ pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
             .members()
             .filter(|member| families.kind(member) == Kind::Member && is_listed(member))
             .collect();
-        members.sort_unstable();
+        members.arrange();
         Text::names(&members, MOST_NAMED)
     };
     let only_on = |side: usize| {
@@ -46,7 +46,7 @@ pub fn specializations(joined: Joined, has_drift: bool) -> Vec<Block> {
             text!(Text::code(from), " → ", Text::code(to))
         }));
     }
-    renamed.sort();
+    renamed.arrange();
 
     let knows_families =
         [BASE, HEAD].map(|side| joined.effectiveness(side, None).is_some()) == [true; 2];

@@ -1,12 +1,11 @@
 //! What every section is made from, and which section a counter belongs to.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use crate::compare::Row;
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::FREE_FORM;
-use crate::model::Key;
+use crate::model::{Key, Map};
 use crate::report::{Tables, label_from_field};
 
 pub const EXECUTION_COUNTS: &str = "Execution counts";
@@ -46,7 +45,7 @@ pub struct Sheet<'a> {
     pub joined: Joined<'a>,
     pub tables: Tables<'a>,
     /// Rows that the catalogue lacks, by their built-in section.
-    pub unknown: BTreeMap<Option<&'static str>, Vec<&'a Row>>,
+    pub unknown: Map<Option<&'static str>, Vec<&'a Row>>,
 }
 
 impl<'a> Sheet<'a> {

@@ -9,7 +9,7 @@ use crate::formats::pystats::judge::rates::Effectiveness;
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::formats::pystats::keys::version::is_number;
 use crate::judge::{FormatRules, Rate};
-use crate::model::{BASE, Count, HEAD, Map, Text, text};
+use crate::model::{Arrange, BASE, Count, HEAD, Map, Text, text};
 use crate::report::{Order, Section, Tables};
 
 const FAMILY_COUNTERS: [&str; 6] = [HITS, DEFERRED, MISSES, DEOPTS, SUCCESSES, FAILURES];
@@ -56,7 +56,7 @@ impl<'a> Sheet<'a> {
 
     pub(super) fn specialization(&self) -> Section {
         let mut families: Vec<_> = self.families().into_iter().collect();
-        families.sort_by_cached_key(|(name, family)| {
+        families.arrange_by_key(|(name, family)| {
             (Reverse(family.rows().map(|row| (row.change_size(), row.reliable())).max()), *name)
         });
         let changed =
