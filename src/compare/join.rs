@@ -37,7 +37,7 @@ impl<'a> Comparison<'a> {
             pair,
             slice: Vec::new(),
             rows: Vec::with_capacity(most_rows),
-            key_ids: Vec::new(),
+            key_ids: Vec::with_capacity(most_rows),
             rows_by_key: vec![None; pair.keys().len()],
             by_shape: Vec::new(),
             notes: Vec::new(),
@@ -209,7 +209,7 @@ impl<'a> Comparison<'a> {
     /// The rows of a pattern such as `opcode[*].pair_count[*]`, in no fixed order.
     pub fn shaped<'s>(&'s self, pattern: &str) -> impl Iterator<Item = &'s Row> + Clone + use<'s> {
         let shape = Shape::of(pattern);
-        let ids = self.by_shape.iter().find(|ids| self.rows[ids[0]].key.shape() == shape);
+        let ids = self.by_shape.iter().find(|ids| self.rows[ids[0]].key.has_shape(shape));
         let rows = &self.rows;
         ids.into_iter().flatten().map(|&id| &rows[id])
     }
@@ -235,7 +235,7 @@ impl<'a> Comparison<'a> {
 
 fn group_by_shape(rows: &[Row]) -> Vec<Vec<RowId>> {
     let mut groups: Map<Shape, Vec<RowId>> = Map::default();
-    for alike in rows.chunk_by(|a, b| a.key.shape() == b.key.shape()) {
+    for alike in rows.chunk_by(|a, b| a.key.has_shape_of(&b.key)) {
         groups.entry(alike[0].key.shape()).or_default().extend(alike.iter().map(|row| row.id));
     }
     groups.into_values().collect()

@@ -70,7 +70,7 @@ impl<'a> Shape<'a> {
 
     #[inline]
     fn is_pair(self) -> bool {
-        self.0[1] == "].pair_count["
+        self.0[1] == "].pair_count[" && self.0[2] == "]"
     }
 
     #[inline]
@@ -190,6 +190,15 @@ impl Key {
     #[inline]
     pub(crate) fn has_shape(&self, shape: Shape) -> bool {
         self.is_pair == shape.is_pair() && self.shape() == shape
+    }
+
+    #[inline]
+    pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
+        if self.is_pair && other.is_pair {
+            self.shape().0[0] == other.shape().0[0]
+        } else {
+            self.has_shape(other.shape())
+        }
     }
 
     /// The same key with other first and second indexes.

@@ -42,6 +42,8 @@ impl Keys {
 
     pub fn reserve(&mut self, more: usize) {
         self.others.reserve(more);
+        self.places.reserve(more);
+        self.ids.reserve(more);
     }
 
     pub fn len(&self) -> usize {

@@ -168,7 +168,10 @@ impl<'a> CounterTable<'a> {
         rows: impl IntoIterator<Item = &'r Row>,
         label: impl Fn(&Row) -> Text,
     ) -> Vec<Block> {
-        let mut rows: Vec<&Row> = rows.into_iter().collect();
+        self.build_from(rows.into_iter().collect(), &label)
+    }
+
+    fn build_from(&self, mut rows: Vec<&Row>, label: &dyn Fn(&Row) -> Text) -> Vec<Block> {
         let mut table = self.choose(&mut rows);
         if rows.is_empty() {
             return table
@@ -177,7 +180,7 @@ impl<'a> CounterTable<'a> {
                 .into_iter()
                 .collect();
         }
-        self.fill(&mut table, &rows, &label);
+        self.fill(&mut table, &rows, label);
         let chart = (self.order == Order::Histogram).then(|| {
             let values = |row: &Row| {
                 let [base, head] = row.reliable().map(|count| count.map(|count| count as f64));
@@ -238,7 +241,7 @@ impl<'a> CounterTable<'a> {
         table
     }
 
-    fn fill(&self, table: &mut Table, rows: &[&Row], label: &impl Fn(&Row) -> Text) {
+    fn fill(&self, table: &mut Table, rows: &[&Row], label: &dyn Fn(&Row) -> Text) {
         table.columns.push(Column::left(self.subject.to_string()));
         table.columns.extend(self.tables.value_columns(if (self.unit)(rows[0]) == Unit::Count {
             "Count"

@@ -25,12 +25,18 @@ pub struct Aligned<'a> {
 
 impl<'a> Aligned<'a> {
     pub fn new(runs: &[&'a Run]) -> Self {
-        let mut families = sides(runs).map(Families::of);
-        let changes = match *runs {
-            [base, head] => Changes::between(base, head),
-            _ => Changes::default(),
+        let survey = || {
+            let changes = match *runs {
+                [base, head] => Changes::between(base, head),
+                _ => Changes::default(),
+            };
+            let (families, tier2) = (sides(runs).map(Families::of), sides(runs).map(Tier2::of));
+            (renames::renamed(runs, &changes), changes, families, tier2)
         };
-        let (pair, uop_origins) = renames::align(runs, &changes);
+        // Most pairs need no renames, so their keys are merged while that is found out.
+        let (plain, (renamed, changes, mut families, tier2)) =
+            rayon::join(|| Pair::without_renames(runs), survey);
+        let (pair, uop_origins) = renamed.unwrap_or((plain, UopOrigins::default()));
         for (families, renames) in
             families.iter_mut().zip(&changes.renames).filter(|(_, renames)| !renames.is_empty())
         {
@@ -41,7 +47,7 @@ impl<'a> Aligned<'a> {
             pair,
             families,
             changes,
-            tier2: sides(runs).map(Tier2::of),
+            tier2,
             uop_origins,
         }
     }

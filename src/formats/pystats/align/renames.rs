@@ -11,14 +11,15 @@ use crate::model::{Arrange, BASE, HEAD, Key, Map, Run, Set, Shape, Text, text};
 /// Where the counts of renamed uops came from, for the notes on their rows.
 pub type UopOrigins = Map<String, Vec<String>>;
 
-/// Pairs the runs under common names. Also returns the old names of the uops that were renamed.
-pub fn align<'a>(runs: &[&'a Run], changes: &Changes) -> (Pair<'a>, UopOrigins) {
+/// Pairs the runs under common names, and gives the old names of the uops that were renamed. `None` if
+/// their names already agree.
+pub fn renamed<'a>(runs: &[&'a Run], changes: &Changes) -> Option<(Pair<'a>, UopOrigins)> {
     let mut uops = sides(runs).map(|run| uops_of(run.keys().iter()));
     let has_suffixes =
         uops.each_ref().map(|uops| uops.iter().any(|uop| without_register_suffix(uop) != uop));
     let mut origins = UopOrigins::default();
     if has_suffixes[BASE] == has_suffixes[HEAD] && changes.renames.iter().all(Map::is_empty) {
-        return (Pair::without_renames(runs), origins);
+        return None;
     }
     let mut keys = Pair::original_keys(runs);
     for (side, keys) in keys
@@ -50,7 +51,7 @@ pub fn align<'a>(runs: &[&'a Run], changes: &Changes) -> (Pair<'a>, UopOrigins) 
         });
         rename_uops(keys, &renames.collect(), &mut origins);
     }
-    (Pair::new(runs, keys), origins)
+    Some((Pair::new(runs, keys), origins))
 }
 
 fn uops_of<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Set<String> {

@@ -72,6 +72,7 @@ impl Spelling {
 
     /// Makes the key with these indexes, or `None` if they do not fit the counter. `verbatim` is
     /// the input text, if that has exactly the shape `written`.
+    #[inline(always)]
     fn apply(&self, indexes: [&str; 2], verbatim: Option<&str>) -> Option<Spelled> {
         // 3.13 alphas printed some uops without their underscore.
         let is_bare = |uop: &str| uop.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
@@ -104,8 +105,8 @@ impl Spelling {
     }
 }
 
-/// Every spelling, by its written shape. The pairs come first, because [`spell`] tries the first
-/// two directly.
+/// Every spelling, by its written shape. The pairs come first, where [`spell_pair`] takes
+/// them from.
 static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
     let of_entry = |entry: &'static Entry| {
         let spelling = Spelling::of_key(entry.pattern, Class::Known);
@@ -138,18 +139,30 @@ static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
 
 /// Reads a key, a legacy phrase or free text. `text` is trimmed and not empty.
 pub fn spell(text: &str) -> Spelled {
-    let spellings: &Map<Shape, Spelling> = &SPELLINGS;
-    let as_printed = |spelling: &Spelling| {
-        spelling.apply(spelling.written.indexes_in(text, is_name_byte)?, Some(text))
-    };
-    // Most lines are pair counts, and trying their two spellings is faster than looking up the shape.
-    let spelled = spellings.values().take(2).find_map(as_printed);
-    spelled.unwrap_or_else(|| {
+    spell_pair(text).unwrap_or_else(|| {
+        let as_printed = |spelling: &Spelling| {
+            spelling.apply(spelling.written.indexes_in(text, is_name_byte)?, Some(text))
+        };
+        let spellings: &Map<Shape, Spelling> = &SPELLINGS;
         let known = spellings.get(&Shape::of(text)).and_then(as_printed);
         let mut spelled = known.unwrap_or_else(|| spell_loosely(text));
         spelled.key.is_maximum = catalogue::is_maximum(&spelled.key);
         spelled
     })
+}
+
+/// Reads a pair count as CPython prints it. Nine lines in ten are those, and are spared the search for
+/// their shape.
+#[inline(always)]
+pub fn spell_pair(text: &str) -> Option<Spelled> {
+    let (at, inside) = match text.strip_prefix("opcode[") {
+        Some(inside) => (0, inside),
+        None => (1, text.strip_prefix("uop[")?),
+    };
+    let (first, rest) = inside.split_at(memchr::memchr(b']', inside.as_bytes())?);
+    let second = rest.strip_circumfix("].pair_count[", "]")?;
+    let is_name = |name: &str| name.bytes().fold(true, |all, byte| all & is_name_byte(byte));
+    (is_name(first) && is_name(second)).then(|| SPELLINGS[at].apply([first, second], Some(text)))?
 }
 
 #[inline]
@@ -270,6 +283,9 @@ mod tests {
                 "UOPS[_POP_TOP_R10].EXECUTION_COUNT",
                 "optimization.opcode[_POP_TOP_r10].execution_count",
             ),
+            ("opcode[A].pair_count[B]", "opcode[A].pair_count[B]"),
+            ("opcode[a].pair_count[b]", "opcode[A].pair_count[B]"),
+            ("uop[A].pair_count[B]", "optimization.opcode[_A].pair_count[_B]"),
             ("uop[_A].pair_count[_B]", "optimization.opcode[_A].pair_count[_B]"),
             ("Trace length[16]", "optimization.trace_length_hist[4]"),
             ("trace length[16]", "optimization.trace_length_hist[4]"),

@@ -30,6 +30,7 @@ impl Dictionary {
         }
     }
 
+    #[inline(always)]
     pub fn word(&mut self, spelled: Spelled) -> Result<Word, Problem> {
         let length = spelled.key.as_str().len();
         Problem::check_key_length(spelled.key.as_str())?;

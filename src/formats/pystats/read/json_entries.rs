@@ -7,7 +7,7 @@ use super::dictionary::{Dictionary, Word};
 use super::digits::plain_count;
 use super::json_file::{FILES, File};
 use super::starts::{SlotId, Starts};
-use crate::formats::pystats::keys::spelling::spell;
+use crate::formats::pystats::keys::spelling::{spell, spell_pair};
 use crate::input::limits;
 use crate::model::{Keys, Map};
 
@@ -122,14 +122,15 @@ fn key_and_value<'a>(json: &'a str, rest: &[u8]) -> Option<(&'a str, &'a [u8])> 
 
 /// The meaning of a key, which is `Some(None)` for [`FILES`]. `None` if the key is left to serde.
 fn word_of(key: &str, dictionary: &mut Dictionary) -> Option<Option<Word>> {
+    if let Some(pair) = spell_pair(key) {
+        return dictionary.word(pair).ok().map(Some);
+    }
     if !key.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return (key == FILES).then_some(None);
     }
-    let spelled = spell(key.trim_ascii());
-    // JSON forbids control characters. Text that is already in dot notation has none.
-    let is_valid = spelled.key.as_str() == key || key.bytes().min() >= Some(b' ');
-    let is_counter = is_valid && !matches!(key, "metadata" | "benchmarks");
-    is_counter.then(|| dictionary.word(spelled).ok().map(Some))?
+    // JSON forbids control characters.
+    let is_counter = key.bytes().min() >= Some(b' ') && !matches!(key, "metadata" | "benchmarks");
+    is_counter.then(|| dictionary.word(spell(key.trim_ascii())).ok().map(Some))?
 }
 
 /// The count that `value` starts with, and the text from the next key on.
