@@ -192,9 +192,15 @@ pub fn change_text([base, head]: [f64; 2]) -> String {
         ..0.05 => "±0%".to_owned(),
         _ if head == 0.0 || ratio >= 1.995 => ratio_text(ratio),
         99.95.. => "−99.9%".to_owned(),
-        ..9.95 => format!("{sign}{percent:.1}%"),
-        99.0.. if ratio < 1.0 => format!("{sign}{percent:.1}%"),
-        _ => format!("{sign}{percent:.0}%"),
+        _ => format!("{sign}{}", percent_text(percent)),
+    }
+}
+
+/// The size of a change. Near 0 and near 100, a whole percent would say too little.
+pub fn percent_text(percent: f64) -> String {
+    match percent {
+        ..9.95 | 99.0.. => format!("{percent:.1}%"),
+        _ => format!("{percent:.0}%"),
     }
 }
 

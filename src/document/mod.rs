@@ -5,7 +5,8 @@ mod figure;
 use std::borrow::Cow;
 
 pub use figure::{
-    Figure, Precision, Unit, change_text, counted, pace_text, push_ratio, push_share, ratio_text,
+    Figure, Precision, Unit, change_text, counted, pace_text, percent_text, push_ratio, push_share,
+    ratio_text,
 };
 
 use crate::model::{Effect, Text};

@@ -82,8 +82,13 @@ fn regression(verdict: &Verdict) -> Check {
     let worse =
         verdict.moved().into_iter().filter(|benchmark| benchmark.effect == Some(Effect::Worse));
     let benchmarks: Vec<&str> = worse.map(|benchmark| benchmark.name.as_str()).collect();
-    let findings = verdict.findings.all().filter(|finding| finding.effect == Effect::Worse);
-    let mut breaches: Vec<_> = findings.map(|finding| is_worse(&[&finding.title])).collect();
+    // The summary does not show the smaller changes, and may show a better finding of the same title.
+    let lists = [(&verdict.findings.main, ""), (&verdict.findings.smaller, " (a smaller change)")];
+    let mut breaches = Vec::new();
+    for (findings, place) in lists {
+        let worse = findings.iter().filter(|finding| finding.effect == Effect::Worse);
+        breaches.extend(worse.map(|finding| (None, text!(is_worse(&[&finding.title]).1, place))));
+    }
     // Sums are one benchmark named `(all)`, and naming it adds nothing to its findings.
     if !benchmarks.is_empty() && (verdict.benchmarks.len() > 1 || breaches.is_empty()) {
         breaches.insert(0, is_worse(&benchmarks));

@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::signal::{Role, Signal};
 use crate::compare::Comparison;
-use crate::document::{Figure, Unit, ratio_text};
+use crate::document::{Figure, Unit, percent_text, ratio_text};
 use crate::model::{Arrange, BASE, Effect, HEAD, Text, text};
 
 /// The longest sentence, in characters.
@@ -178,7 +178,6 @@ fn size([base, head]: [f64; 2]) -> String {
     match percent {
         99.95.. if head > base => ratio_text(head / base),
         99.95.. => "over 99.9%".to_owned(),
-        99.0.. | ..9.95 => format!("{percent:.1}%"),
-        _ => format!("{percent:.0}%"),
+        _ => percent_text(percent),
     }
 }

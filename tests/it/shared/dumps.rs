@@ -64,6 +64,12 @@ fn releases_are_the_same_work_and_main_has_a_regression() {
     assert_eq!(judged(&compare("3.15.0rc1", "main"), "regex_compile"), ["same", "worse"]);
     assert_eq!(compare("main", "main-rerun")["verdict"], "unchanged");
 
+    // The summary shows a better `CALL` too, so the breach must say where the worse one is.
+    let [base, head] = ["3.12.14", "3.15.0rc1"].map(|name| releases.path(name));
+    let gated = run(&[&base, &head, "--view", "summary", "--fail-on", "regression"]).stdout;
+    assert_contains(&gated, "`CALL` is worse (a smaller change), which breaches");
+    assert_contains(&gated, "`FOR_ITER` is worse, which breaches");
+
     // One build, with other loops, processes and benchmarks.
     let sides = [&*releases.path("3.13.5"), "../shared/data/dumps/3.13.5"];
     for report in [json(&sides), json(&[sides[1], sides[0]])] {

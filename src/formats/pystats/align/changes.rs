@@ -46,10 +46,11 @@ impl Vocabulary {
     }
 
     fn has(&self, pattern: &str) -> bool {
-        if pattern.contains('*') {
-            self.opcodes.iter().any(|opcode| capture(pattern, opcode).is_some())
-        } else {
-            self.opcodes.contains(pattern)
+        match pattern.split_once('*') {
+            Some((start, end)) => {
+                self.opcodes.iter().any(|opcode| opcode.strip_circumfix(start, end).is_some())
+            }
+            None => self.opcodes.contains(pattern),
         }
     }
 

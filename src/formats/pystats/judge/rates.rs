@@ -1,6 +1,6 @@
 //! How much of the work is specialized, and how often specialized instructions miss.
 
-use crate::compare::Basis;
+use crate::compare::{Basis, Row};
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, key_of};
 use crate::formats::pystats::keys::version::{Version, is_number};
@@ -23,17 +23,20 @@ impl Joined<'_> {
     pub fn effectiveness(&self, side: usize, family: Option<&str>) -> Option<Effectiveness> {
         let mut sums = None;
         let is_3_11 = Version::of(self.comparison.run(side)) == Some(Version::V3_11);
-        for row in self.comparison.shaped(EXECUTIONS) {
-            let Some(executions) = row.reliable()[side].filter(|&count| count > 0) else {
-                continue;
-            };
+        let executed = |row: &Row| row.reliable()[side].filter(|&count| count > 0);
+        let all = self.comparison.shaped(EXECUTIONS);
+        if all.clone().any(|row| is_number(row.key.index()) && executed(row).is_some()) {
+            return None;
+        }
+        let rows: Vec<&Row> = match family {
+            Some(family) => (self.aligned.families[side].instructions_of(family).iter())
+                .filter_map(|opcode| self.comparison.get(&key_of(EXECUTIONS, opcode)))
+                .collect(),
+            None => all.collect(),
+        };
+        for row in rows {
+            let Some(executions) = executed(row) else { continue };
             let opcode = row.key.index();
-            if is_number(opcode) {
-                return None;
-            }
-            if family.is_some() && self.aligned.families[side].family_of(opcode) != family {
-                continue;
-            }
             let sums = sums.get_or_insert_with(Effectiveness::default);
             let misses = || {
                 self.comparison.counts(&key_of(MISSES, opcode))[side].unwrap_or(0).min(executions)

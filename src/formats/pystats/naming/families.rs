@@ -6,7 +6,7 @@ use crate::formats::pystats::keys::catalogue::counted_opcodes;
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::tables::is_assumed;
 use crate::formats::pystats::keys::version::Version;
-use crate::model::{Map, Run, Set};
+use crate::model::{Map, Run, Set, distinct};
 
 /// Families that the rates leave out. Their members only skip bookkeeping, and came in different versions.
 const UNRATED: [&str; 3] = ["RESUME", "LOAD_CONST", "JUMP_BACKWARD"];
@@ -120,6 +120,15 @@ impl Families {
 
     pub fn members(&self) -> impl Iterator<Item = &str> {
         self.members.keys().map(String::as_str)
+    }
+
+    /// Every instruction for which [`Self::family_of`] gives this family.
+    pub fn instructions_of(&self, family: &str) -> Vec<String> {
+        let members = self.members.iter().filter(|(_, of)| *of == family);
+        let generic = [family.to_owned(), format!("{family}_ADAPTIVE")];
+        let mut all = distinct(members.map(|(member, _)| member.clone()).chain(generic));
+        all.retain(|opcode| self.family_of(opcode) == Some(family));
+        all
     }
 
     pub fn has_members(&self, family: &str) -> bool {

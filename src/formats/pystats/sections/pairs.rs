@@ -51,10 +51,13 @@ impl Sheet<'_> {
     pub(super) fn neighbours(&self) -> Section {
         // Predecessors, then successors.
         let mut by_instruction: Map<&str, [Vec<&Row>; 2]> = Map::default();
-        for row in self.joined.comparison.shaped(PAIRS).filter(is_real_pair) {
-            let [first, second] = row.key.indexes();
-            by_instruction.entry(second).or_default()[0].push(row);
-            by_instruction.entry(first).or_default()[1].push(row);
+        let pairs = self.rows(PAIRS);
+        let by_first = pairs.chunk_by(|a, b| a.key.index() == b.key.index());
+        for rows in by_first.filter(|rows| is_real_pair(&rows[0])) {
+            by_instruction.entry(rows[0].key.index()).or_default()[1].extend(rows);
+            for row in rows {
+                by_instruction.entry(row.key.indexes()[1]).or_default()[0].push(row);
+            }
         }
         let all = by_instruction.len();
         let is_pair = self.joined.comparison.is_pair();
