@@ -4,7 +4,7 @@ use crate::document::{
     Block, Cell, Column, Figure, Precision, Table, change_text, counted, pace_text,
 };
 use crate::judge::{Gauge, Nature};
-use crate::model::{HEAD, Text};
+use crate::model::{BASE, HEAD, Text};
 use crate::series::{History, Hop, Track};
 
 pub fn table(history: &History) -> Vec<Block> {
@@ -19,7 +19,7 @@ pub fn table(history: &History) -> Vec<Block> {
     let gauges =
         first.lines.iter().map(|line| line.gauge).filter(|gauge| gauge.nature != Nature::Jumpy);
     let mut rows: Vec<Vec<Cell>> =
-        gauges.map(|gauge| row(gauge.label.into(), sums(&in_every_run, gauge))).collect();
+        gauges.map(|gauge| row(gauge.label.into(), sums(history, &in_every_run, gauge))).collect();
 
     // Of the totals, only shares are shown, since they do not depend on loop counts.
     let totals = history.columns[0].totals.iter();
@@ -43,29 +43,45 @@ pub fn table(history: &History) -> Vec<Block> {
     let titles = history.runs.iter().map(|run| Column::right(run.about.label.clone()));
     let columns = [Column::left("Measure")].into_iter().chain(titles).collect();
     let legend = format!(
-        "Counts are sums over the {} that every run has, per process. Each change is from the column before, on the same loops and on what both count alike; there is none where the work may differ. Shares are those of each run with its own loops.",
+        "Counts are sums over the {} that every run has, per process, scaled to the loops of the column before. Each change is from that column, and is left out where the work may differ. Between versions it covers only what both count alike, so it can differ from the change of the counts. Shares are those of each run with its own loops.",
         counted(in_every_run.len(), "benchmark")
     );
     vec![Block::Table(Table { columns, rows, ..Table::default() }), Block::Paragraph(legend.into())]
 }
 
-fn sums(tracks: &[&Track], gauge: &Gauge) -> Vec<Cell> {
-    let values: Vec<Vec<f64>> = tracks.iter().filter_map(|track| values(track, gauge)).collect();
-    let sum = |at: usize| -> f64 { values.iter().map(|values| values[at]).sum() };
+fn sums(history: &History, tracks: &[&Track], gauge: &Gauge) -> Vec<Cell> {
+    let scaled: Vec<_> = tracks.iter().map(|track| (track, scales(track, gauge))).collect();
+    let count = |at: usize| -> f64 {
+        let of_track = |(track, scales): &(&&Track, Vec<f64>)| {
+            let own = history.columns[at].benchmarks.iter().find(|own| own.name == track.name)?;
+            let measure = own.measures.iter().find(|measure| measure.gauge.name == gauge.name)?;
+            Some(measure.values[BASE] * scales[at])
+        };
+        scaled.iter().filter_map(of_track).sum()
+    };
+    let change = |before: usize| {
+        [BASE, HEAD].map(|side| -> f64 {
+            let of_track = |(track, scales): &(&&Track, Vec<f64>)| {
+                let hop = &track.hops[before];
+                let side = if hop.is_comparable() { side } else { BASE };
+                Some(hop.measure(gauge)?.values[side] * scales[before])
+            };
+            scaled.iter().filter_map(of_track).sum()
+        })
+    };
     let is_measured = |at: usize| {
         let mut hops = tracks[0].hops.iter().take(at + 1).skip(at.saturating_sub(1));
         hops.any(|hop| hop.measure(gauge).is_some())
     };
     let can_compare = |&before: &usize| {
-        is_measured(before) && !tracks.iter().any(|track| is_break(&track.hops[before], gauge))
+        tracks[0].hops[before].measure(gauge).is_some()
+            && !tracks.iter().any(|track| is_break(&track.hops[before], gauge))
     };
     let cell = |at: usize| {
-        let count = Figure::count(sum(at).round() as i128).rounded();
+        let count = Figure::count(count(at).round() as i128).rounded();
         match at.checked_sub(1).filter(can_compare) {
             _ if !is_measured(at) => Cell::Missing,
-            Some(before) => {
-                Cell::Text(format!("{count} ({})", change_text([sum(before), sum(at)])).into())
-            }
+            Some(before) => Cell::Text(format!("{count} ({})", change_text(change(before))).into()),
             None => Cell::Text(count.into()),
         }
     };
@@ -78,16 +94,18 @@ fn is_break(hop: &Hop, gauge: &Gauge) -> bool {
     hop.verdict.workload.may_differ() || (is_unjudged && !hop.verdict.doubts.is_empty())
 }
 
-/// The gauge's level in each run. After a break it starts afresh from what was measured.
-fn values(track: &Track, gauge: &Gauge) -> Option<Vec<f64>> {
-    let levels = &track.line(gauge)?.levels;
-    let mut values = vec![levels[0]];
+/// What each run's count is multiplied by, to undo changes of the loops. After a break it is 1 again.
+fn scales(track: &Track, gauge: &Gauge) -> Vec<f64> {
+    let mut scales = vec![1.0];
     for (at, hop) in track.hops.iter().enumerate() {
-        values.push(match hop.measure(gauge) {
-            Some(measure) if is_break(hop, gauge) || levels[at] == 0.0 => measure.values[HEAD],
-            Some(_) => values[at] * levels[at + 1] / levels[at],
-            None => values[at],
+        scales.push(match hop.measure(gauge).map(|measure| measure.values) {
+            _ if is_break(hop, gauge) => 1.0,
+            // Only the loops changed, but not all by one factor.
+            Some([base, head]) if !hop.is_comparable() && base * head > 0.0 => {
+                scales[at] * base / head
+            }
+            _ => scales[at] / hop.verdict.workload.loops().unwrap_or(1.0),
         });
     }
-    Some(values)
+    scales
 }

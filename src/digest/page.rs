@@ -117,10 +117,10 @@ fn headline(history: &History) -> Text {
 }
 
 fn warnings(history: &History) -> Vec<Item> {
-    let left_out = history
-        .left_out
-        .iter()
-        .map(|run| text!("Left out ", Text::code(&run.name), ": ", Text::marked(&run.reason), "."));
+    let left_out = history.left_out.iter().map(|run| {
+        let end = if run.reason.ends_with('?') { "" } else { "." };
+        text!("Left out ", Text::code(&run.name), ": ", Text::marked(&run.reason), end)
+    });
     let damaged = history.runs.iter().filter_map(|run| {
         Some(text!("In ", Text::code(&run.about.label), ", ", note_on_bad_files(run)?.text.clone()))
     });

@@ -24,7 +24,7 @@ pub enum BadFiles {
 }
 
 pub fn assemble(root: &Path, found: Found, bad_files: BadFiles) -> Result<Run, InputError> {
-    let Found { mut pieces, mut problems } = found;
+    let Found { mut pieces, mut problems, .. } = found;
     pieces.arrange_by(|a, b| a.sources.cmp(&b.sources));
     problems.arrange_by(|a, b| a.0.cmp(&b.0));
     let (foreign, mut bad): (Vec<_>, Vec<_>) =

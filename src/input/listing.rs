@@ -17,6 +17,7 @@ pub const SAME_FILE: &str = "is the same file as";
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<Source>,
+    pub folders: Vec<Source>,
     pub problems: Vec<(Source, Problem)>,
 }
 
@@ -75,6 +76,9 @@ pub fn list(roots: &[&Path], links: Links) -> Listing {
                 {
                     may_repeat |= !number_of(&entry).is_some_and(|number| numbers.insert(number));
                     all.push(source(entry.path()))
+                }
+                Ok(entry) if entry.file_type().is_dir() => {
+                    listing.folders.push(source(entry.path()))
                 }
                 Ok(_) => {}
                 Err(error) => {

@@ -57,8 +57,20 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
             parts.entry(place_of(&source)).or_default().problems.push((source, problem));
         }
     }
+    // An empty folder is a run that crashed, unless its name is unlike theirs, as `plots` is among dates.
+    let has_digit = |name: &str| name.contains(|c: char| c.is_ascii_digit());
+    let are_numbered =
+        parts.keys().all(|(Place::Folder(name) | Place::Files(name))| has_digit(name));
+    for folder in found.folders {
+        let name = folder.first_step().0;
+        let may_be_a_run = !is_wrapper && !name.is_empty() && (has_digit(&name) || !are_numbered);
+        let place = Place::Folder(name);
+        if may_be_a_run || parts.contains_key(&place) {
+            parts.entry(place).or_default().folders.push(folder);
+        }
+    }
     let name = |part: &Found| {
-        sources(part)
+        (sources(part).chain(&part.folders))
             .min_by_key(|source| source.path().as_os_str())
             .map(|source| Key::new(&source.first_step().0))
     };
@@ -70,6 +82,7 @@ fn split_below(path: PathBuf, found: Found, is_series: bool, runs: &mut Vec<(Pat
             let of_pieces = part.pieces.iter_mut().flat_map(|piece| &mut piece.sources);
             of_pieces
                 .chain(part.problems.iter_mut().map(|(source, _)| source))
+                .chain(&mut part.folders)
                 .for_each(Source::descend);
             split_below(path, part, is_series && is_wrapper, runs);
         } else {

@@ -21,6 +21,7 @@ const USUAL_FILE_BYTES: usize = 2 << 20;
 /// Receives the plain files of an input.
 pub(super) trait Sink {
     fn file(&mut self, source: &Source, content: &mut dyn Read) -> Result<(), Problem>;
+    fn folder(&mut self, source: Source);
     fn problem(&mut self, source: &Source, problem: Problem);
 }
 
@@ -128,6 +129,7 @@ fn untar(
                 unpack_entry(source, &name, &mut entry, depth, sink);
             }
             tar::EntryType::Link | tar::EntryType::Symlink => refuse_link(source, &name, sink),
+            tar::EntryType::Directory => note_folder(source, &name, sink),
             _ => {}
         }
     }
@@ -163,7 +165,9 @@ fn unzip(
         let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
         if entry.is_symlink() {
             refuse_link(source, Path::new(&name), sink);
-        } else if !name.ends_with('/') {
+        } else if name.ends_with('/') {
+            note_folder(source, Path::new(&name), sink);
+        } else {
             let mut entry =
                 BufReader::with_capacity(64 << 10, Bounded { inner: entry, packed_bytes, bytes });
             unpack_entry(source, Path::new(&name), &mut entry, depth, sink);
@@ -180,10 +184,17 @@ fn unpack_entry(
     sink: &mut dyn Sink,
 ) {
     let source = archive.entry(name);
-    if !name.iter().any(is_litter)
-        && let Err(problem) = unpack(&source, content, depth + 1, sink)
-    {
+    if name.iter().any(is_litter) {
+        // An archive need not list its folders.
+        name.parent().into_iter().for_each(|folder| note_folder(archive, folder, sink));
+    } else if let Err(problem) = unpack(&source, content, depth + 1, sink) {
         sink.problem(&source, problem);
+    }
+}
+
+fn note_folder(archive: &Source, name: &Path, sink: &mut dyn Sink) {
+    if !name.iter().any(is_litter) {
+        sink.folder(archive.entry(name));
     }
 }
 

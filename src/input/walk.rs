@@ -23,6 +23,8 @@ const MOST_THREADS: usize = 8;
 pub struct Found {
     pub pieces: Vec<Piece>,
     pub problems: Vec<(Source, Problem)>,
+    /// In a series, a folder with no files may be a run that crashed.
+    pub folders: Vec<Source>,
 }
 
 impl Found {
@@ -61,6 +63,7 @@ impl Walker<'_> {
         let mut found: Vec<Found> = roots.iter().map(|_| Found::default()).collect();
         all.pieces.into_iter().for_each(|piece| found[piece.sources[0].input].pieces.push(piece));
         all.problems.into_iter().for_each(|problem| found[problem.0.input].problems.push(problem));
+        all.folders.into_iter().for_each(|folder| found[folder.input].folders.push(folder));
         Ok(found)
     }
 
@@ -82,10 +85,12 @@ impl Walker<'_> {
         // Each worker has to learn the keys for itself, so there are no more workers than cores.
         let cores = rayon::current_num_threads().div_ceil(self.side_by_side);
         let workers = cores.min(MOST_THREADS).min(batches.len());
-        let mut found = Found { problems: listing.problems.clone(), ..Found::default() };
+        let (problems, folders) = (listing.problems.clone(), listing.folders.clone());
+        let mut found = Found { pieces: Vec::new(), problems, folders };
         for part in (0..workers).into_par_iter().map(|_| work()).collect::<Vec<_>>() {
             found.pieces.extend(part.pieces);
             found.problems.extend(part.problems);
+            found.folders.extend(part.folders);
         }
         found
     }
@@ -155,6 +160,10 @@ impl Sink for Worker<'_> {
             &head,
             &mut content,
         )
+    }
+
+    fn folder(&mut self, source: Source) {
+        self.found.folders.push(source);
     }
 
     fn problem(&mut self, source: &Source, problem: Problem) {

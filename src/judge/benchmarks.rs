@@ -219,7 +219,9 @@ fn verdict(
         let is_apart = sides[BASE].spread().is_apart_from(sides[HEAD].spread());
         let is_habitual = noise.is_some_and(|noise| noise.covers(relative_change(values)));
         let has_moved = |floor: Floor| floor.is_cleared(values) && is_apart && !is_habitual;
-        is_erratic |= floor.is_some() && is_habitual && !is_jumpy && reading.clears_floor();
+        // A jumpy gauge swings by chance, but not in many benchmarks at once.
+        let is_telling = !is_jumpy || benchmarks_alike >= WIDESPREAD;
+        is_erratic |= floor.is_some() && is_habitual && is_telling && reading.clears_floor();
         is_unstable |= floor.is_some() && !is_apart && disagrees(&reading);
         let effect = floor.map(|floor| {
             if has_moved(floor) { Direction::LowerIsBetter.effect(values) } else { Effect::Neutral }

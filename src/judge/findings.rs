@@ -8,7 +8,7 @@ use super::sentence::Place;
 use super::signal::{Role, Signal};
 use super::workload::Workload;
 use crate::compare::{Comparison, Member};
-use crate::model::{Arrange, Effect, HEAD, Map, grouped};
+use crate::model::{Arrange, Effect, HEAD, Map, Text, grouped};
 
 const MOST_FINDINGS: usize = 10;
 const ALWAYS_LISTED: usize = 3;
@@ -234,7 +234,18 @@ impl Search<'_> {
             let large =
                 ordered.partition_point(|occurrence| occurrence.score >= alike[0].score / 2.0);
             ordered[..large].arrange_by(|a, b| b.weight.total_cmp(&a.weight));
-            let place = self.place(ordered.iter().map(|occurrence| occurrence.member.name));
+            let subjects = |occurrence: &&Occurrence| -> Vec<Text> {
+                occurrence.finding.changes.iter().map(|change| change.subject.clone()).collect()
+            };
+            // Only the first few are named, so those must have the variant that the sentence credits.
+            let variants = draft.leads.iter().filter(|signal| signal.role == Role::Variant);
+            if let Some(riser) = variants.max_by(|a, b| a.change().total_cmp(&b.change())) {
+                ordered.arrange_by_key(|occurrence| !subjects(occurrence).contains(&riser.subject));
+            }
+            let place = Place {
+                subjects: ordered.iter().map(subjects).collect(),
+                ..self.place(ordered.iter().map(|occurrence| occurrence.member.name))
+            };
             (!is_attributed || [draft.effect, Effect::Neutral].contains(&first.effect)).then(|| {
                 Finding::new(
                     self.rules,
@@ -250,7 +261,7 @@ impl Search<'_> {
 
     fn place<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Place {
         let names = names.into_iter().filter(|_| self.rules.pair().matches().len() > 1);
-        Place { benchmarks: names.map(str::to_owned).collect(), share: None }
+        Place { benchmarks: names.map(str::to_owned).collect(), ..Place::default() }
     }
 }
 

@@ -6,12 +6,14 @@ use super::decide::slice;
 use super::rule::{Condition, Limit, Rule};
 use super::rules::{FormatRules, Meanings};
 use super::sentence::change_phrase;
+use super::timings::by_change;
 use super::verdict::Verdict;
 use super::workload::Workload;
 use crate::compare::{Basis, Comparison, Row, RowSum};
 use crate::document::{Figure, pace_text};
 use crate::model::{Arrange, BASE, Effect, Key, Text, text};
 
+const MOST_UNCLEAR: usize = 6;
 const MOST_NAMED: usize = 30;
 
 /// One way in which a rule fired.
@@ -105,16 +107,23 @@ fn slower(verdict: &Verdict) -> Check {
     let breaches =
         slower.map(|row| (None, text!(Text::code(&row.name), " is ", pace_text(row.ratio()))));
     let missing = &timings.one_sided[BASE];
+    let unclear = timings.rows.iter().filter(|row| row.unclear == Some(Effect::Worse));
+    let unclear: Vec<&str> = by_change(unclear).into_iter().map(|row| &*row.name).collect();
     let doubts = [
         (!missing.is_empty())
             .then(|| text!("The head has no timing for ", Text::names(missing, MOST_NAMED), ".")),
-        (timings.has_shifted() && timings.shift > 1.0).then(|| {
-            text!(
-                "Everything is ",
+        if timings.has_shifted() && timings.shift > 1.0 {
+            Some(text!(
+                "The median timing is ",
                 pace_text(timings.shift),
                 ", which may be the machine or the change. Time both sides again."
-            )
-        }),
+            ))
+        } else {
+            (!unclear.is_empty()).then(|| text!(
+                Text::names(&unclear, MOST_UNCLEAR),
+                " may be slower, but the other timings moved too much to tell. Time both sides again, on one quiet machine."
+            ))
+        },
     ];
     Check { breaches: breaches.collect(), doubts: doubts.into_iter().flatten().collect() }
 }
@@ -209,7 +218,7 @@ fn check_row(
         let key = Text::code(row.key.as_str());
         return check.doubts.push(text!(key, " holds a count that cannot be true."));
     }
-    let Some(counts) = row.comparable() else { return };
+    let counts = row.shown().map(Option::unwrap_or_default);
     let values = counts.map(|count| count as f64);
     if !limit.is_breached(values) {
         return;
@@ -225,6 +234,12 @@ fn check_row(
                 text!("On ", key, ", the repeats disagree by as much as the sides do. Check which runs were given as repeats.")
             }));
         }
+    }
+    if row.comparable().is_none() {
+        let why = row.note().cloned().unwrap_or_else(|| "only one side measured it".into());
+        let advice = "). Narrow the rule, or compare builds that count it alike.";
+        let doubt = text!(key, " may breach it, but cannot be compared (", why, advice);
+        return check.doubts.extend(check.doubts.is_empty().then_some(doubt));
     }
     let change = match counts {
         [base, head] if base == head => {

@@ -20,6 +20,8 @@ pub struct Place {
     pub benchmarks: Vec<String>,
     /// The named benchmarks' share of the change, if the finding's figures cover other benchmarks too.
     pub share: Option<f64>,
+    /// If the finding was merged from one in each benchmark, the subjects that moved in each.
+    pub subjects: Vec<Vec<Text>>,
 }
 
 impl Place {
@@ -50,7 +52,14 @@ impl Place {
                 share += change / total;
             }
         }
-        Self { benchmarks, share: Some(share) }
+        Self { benchmarks, share: Some(share), subjects: Vec::new() }
+    }
+
+    /// Names the variants, and owns up to others if some benchmark has none of these.
+    fn naming(&self, signals: &[&Signal]) -> Text {
+        let names = || signals.iter().map(|signal| signal.subject.clone());
+        let has_others = self.subjects.iter().any(|own| !names().any(|name| own.contains(&name)));
+        Text::list(names().chain(has_others.then(|| "others".into())))
     }
 
     fn phrase(&self, most_named: usize) -> Text {
@@ -69,8 +78,13 @@ pub fn sentence(draft: &Draft, place: &Place) -> Text {
     let worded = |(benchmarks, signals, has_cause): (usize, usize, bool)| {
         let cause = draft.cause.as_ref().filter(|cause| has_cause && cause.change() > 0.0);
         let cause = cause.and_then(|cause| cause.claim.clone()).map(|cause| text!(", ", cause));
-        text!(place.phrase(benchmarks), claim(draft, signals), cause.unwrap_or_default(), ".")
-            .capitalized()
+        text!(
+            place.phrase(benchmarks),
+            claim(draft, place, signals),
+            cause.unwrap_or_default(),
+            "."
+        )
+        .capitalized()
     };
     let ways = [(3, 2, true), (1, 2, true), (3, 2, false), (1, 2, false), (1, 1, false)];
     let mut wordings = ways.into_iter().map(worded);
@@ -80,7 +94,7 @@ pub fn sentence(draft: &Draft, place: &Place) -> Text {
 }
 
 /// Names at most `most` signals on each side of a change.
-fn claim(draft: &Draft, most: usize) -> Text {
+fn claim(draft: &Draft, place: &Place, most: usize) -> Text {
     let leads = || draft.leads.iter();
     let is_told = |signal: &&Signal| signal.claim.is_some() && signal.role != Role::LargeCause;
     if let Some(told) = leads().find(is_told) {
@@ -125,9 +139,9 @@ fn claim(draft: &Draft, most: usize) -> Text {
         (false, _) => moved(first),
         (true, true) if sum(&same)[BASE] > 0.0 => {
             text!(
-                subjects(&same),
+                place.naming(&same),
                 " took over from ",
-                subjects(&opposite),
+                place.naming(&opposite),
                 " and ",
                 change_phrase(sum(&same), first.unit)
             )
@@ -135,18 +149,14 @@ fn claim(draft: &Draft, most: usize) -> Text {
         (true, is_rising) => {
             let [risers, fallers] = if is_rising { [same, opposite] } else { [opposite, same] };
             text!(
-                subjects(&risers),
+                place.naming(&risers),
                 " took over from ",
-                subjects(&fallers),
+                place.naming(&fallers),
                 ", which ",
                 change_phrase(sum(&fallers), first.unit)
             )
         }
     }
-}
-
-fn subjects(signals: &[&Signal]) -> Text {
-    Text::list(signals.iter().map(|signal| signal.subject.clone()))
 }
 
 fn sum(signals: &[&Signal]) -> [f64; 2] {

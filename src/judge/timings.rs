@@ -10,6 +10,10 @@ const LEAST_RATIO: f64 = 1.05;
 const LEAST_LEARNT_RATIO: f64 = 1.03;
 /// A change must also be this many standard errors, and this many times the steady timings' scatter.
 const DEVIATIONS: f64 = 3.0;
+/// The machine was disturbed from this shift on, or from this floor for the scatter. On 44 nights of one
+/// quiet machine, they reached 0.9% and 5%.
+const DISTURBED_SHIFT: f64 = 1.02;
+const DISTURBED_SCATTER: f64 = 1.075;
 /// It takes this many timings with steady counts to estimate how the machine shifted all timings.
 const FEWEST_FOR_A_SHIFT: usize = 8;
 /// The standard deviation of a normal distribution, in median absolute deviations.
@@ -24,6 +28,8 @@ pub struct TimeVerdict {
     pub shift: f64,
     /// There were enough such timings. Otherwise those without counts joined them.
     pub is_shift_at_same_counts: bool,
+    /// Those timings lie far apart, so the shift does not stand for them all.
+    pub is_scattered: bool,
     /// The names that only the base has, and those that only the head has.
     pub one_sided: [Vec<String>; 2],
 }
@@ -39,6 +45,8 @@ pub struct Time {
     pub is_significant: bool,
     /// The timing changed clearly, but only as the whole suite did.
     pub is_like_the_rest: bool,
+    /// A change that a disturbed machine may have hidden, or may have made.
+    pub unclear: Option<Effect>,
 }
 
 /// What the counts say of a timing's benchmark.
@@ -69,6 +77,7 @@ impl Time {
         match self {
             Self { is_significant: true, .. } => pace_text(self.ratio()),
             Self { is_like_the_rest: true, .. } => pace_text(self.ratio()) + ", like the rest",
+            Self { unclear: Some(_), .. } => "unclear".to_owned(),
             _ => "within noise".to_owned(),
         }
     }
@@ -95,24 +104,29 @@ impl TimeVerdict {
         if !has_counts {
             steady = changes(|counted| !matches!(counted, Counted::Moved(_)));
         }
-        let (mut shift, mut floor) = (0.0, 0.0);
+        let (mut shift, mut scatter) = (0.0, 0.0);
         if steady.len() >= FEWEST_FOR_A_SHIFT {
             shift = median(steady.clone());
-            // Without counts, the scatter may come from real changes, so it must not raise the floor.
-            if has_counts {
-                let scatter = median(steady.iter().map(|change| (change - shift).abs()).collect());
-                floor = DEVIATIONS * DEVIATION_IN_MEDIANS * scatter;
-            }
+            let distances = steady.iter().map(|change| (change - shift).abs());
+            scatter = DEVIATIONS * DEVIATION_IN_MEDIANS * median(distances.collect());
         }
+        let is_scattered = scatter >= DISTURBED_SCATTER.ln();
+        let is_disturbed = is_scattered || shift.abs() >= DISTURBED_SHIFT.ln();
 
         let row = |&(name, timings, counted): &(&String, [Timing; 2], Counted)| {
             let error = timings.map(|timing| timing.error.unwrap_or(0.0) / timing.mean);
             let least = chance_limit(name)
                 .map_or(LEAST_RATIO.ln(), |limit| limit.max(LEAST_LEARNT_RATIO.ln()));
-            let floor = least.max(floor).max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
+            let own_floor = least.max(DEVIATIONS * error[BASE].hypot(error[HEAD]));
+            // Without counts, the scatter may come from real changes, so it must not raise the floor.
+            let floor = if has_counts { own_floor.max(scatter) } else { own_floor };
             let change = change(timings);
             let (is_clear, stands_out) =
                 (change.abs() >= floor, (change - shift) * change.signum() >= floor);
+            let unclear = [(1.0, Effect::Worse), (-1.0, Effect::Better)]
+                .into_iter()
+                .find(|(sign, _)| f64::max(change * sign, (change - shift) * sign) >= own_floor)
+                .filter(|_| is_disturbed && !(is_clear && stands_out));
             Time {
                 name: name.clone(),
                 benchmark: match counted {
@@ -122,6 +136,7 @@ impl TimeVerdict {
                 values: timings.map(|timing| timing.mean),
                 is_significant: is_clear && stands_out,
                 is_like_the_rest: is_clear && !stands_out && shift.abs() >= LEAST_RATIO.ln(),
+                unclear: unclear.map(|(_, effect)| effect),
             }
         };
         let one_sided = [BASE, HEAD].map(|side| {
@@ -132,6 +147,7 @@ impl TimeVerdict {
             rows: shared.iter().map(row).collect(),
             shift: shift.exp(),
             is_shift_at_same_counts: has_counts,
+            is_scattered,
             one_sided,
         })
     }
@@ -149,7 +165,7 @@ impl TimeVerdict {
         geometric_mean(self.of(benchmark)).map(|ratio| [ratio, ratio / self.shift])
     }
 
-    /// Whether everything got slower or faster alike.
+    /// Whether the suite as a whole got slower or faster.
     pub fn has_shifted(&self) -> bool {
         self.shift.ln().abs() >= LEAST_RATIO.ln()
     }

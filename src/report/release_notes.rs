@@ -84,11 +84,16 @@ fn stories(report: &Report) -> Vec<Item> {
             }
             _ => story.headline,
         };
-        let names = &finding.benchmarks;
+        let mut names = finding.benchmarks.clone();
+        names.arrange_by_key(|name| {
+            let own = report.verdict.findings.by_benchmark.get(name).into_iter().flatten();
+            !own.flat_map(|own| &own.changes)
+                .any(|change| story.credited.is_some() && change.key == story.credited)
+        });
         let programs = (!names.is_empty()).then(|| {
             text!(
                 if names.len() == 1 { " in " } else { " across " },
-                Text::names(names, MOST_NAMED)
+                Text::names(&names, MOST_NAMED)
             )
         });
         let size = text!(story.size, programs.unwrap_or_default(), ".").capitalized();

@@ -3,7 +3,7 @@
 use super::facts::Report;
 use super::table::Section;
 use crate::document::{
-    Block, Cell, Column, Figure, Item, Mark, Precision, Table, counted, pace_text,
+    Block, Cell, Column, Figure, Item, Mark, Precision, Table, counted, pace_text, ratio_text,
 };
 use crate::judge::{Time, TimeVerdict, Verdict, by_change};
 use crate::model::{BASE, Effect, HEAD, Text, text};
@@ -40,7 +40,9 @@ pub fn mean(timings: &TimeVerdict) -> String {
 pub fn headline(timings: &TimeVerdict) -> Text {
     let count = |effect| timings.rows.iter().filter(|time| time.effect() == Some(effect)).count();
     let result = match [Effect::Worse, Effect::Better].map(count) {
-        [0, 0] if timings.has_shifted() => "No timing stands out from the others.".to_owned(),
+        [0, 0] if timings.has_shifted() || timings.is_scattered => {
+            "No timing stands out from the others.".to_owned()
+        }
         [0, 0] => "No timing changed beyond the noise.".to_owned(),
         [slower, faster] => format!(
             "Of {}, {slower} got slower and {faster} faster.",
@@ -74,7 +76,9 @@ pub fn summary(report: &Report) -> Vec<Block> {
             "."
         ));
     }
-    if timings.has_shifted() {
+    if timings.is_scattered {
+        lead.push(format!(" The timings scatter widely around a median of {}, so only those that stand out from that are named.", ratio_text(timings.shift)));
+    } else if timings.has_shifted() {
         lead.push(match timings.is_shift_at_same_counts {
             true => format!(" Where the counts are the same, everything is about {} alike. That points to the machine or the C build, and is no verdict on any benchmark.", pace_text(timings.shift)),
             false => format!(" Everything is about {} alike, and only timings that stand out from that are named.", pace_text(timings.shift)),
@@ -86,13 +90,15 @@ pub fn summary(report: &Report) -> Vec<Block> {
 }
 
 fn remarks(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
-    let [mut together, mut apart, mut counts_only, mut with_the_rest] = [const { Vec::new() }; 4];
+    let [mut together, mut apart, mut counts_only, mut with_the_rest, mut unclear] =
+        [const { Vec::new() }; 5];
     for benchmark in verdict.moved() {
         let Some(largest) = by_change(timings.of(&benchmark.name)).first().copied() else {
             continue;
         };
         let list = match largest.effect() {
             None if largest.is_like_the_rest => &mut with_the_rest,
+            None if largest.unclear.is_some() => &mut unclear,
             None => &mut counts_only,
             Some(_) if benchmark.effect.is_some_and(|counts| largest.follows(counts)) => {
                 &mut together
@@ -106,6 +112,7 @@ fn remarks(verdict: &Verdict, timings: &TimeVerdict) -> Vec<Text> {
         ("Counts moved one way and time the other in ", apart),
         ("Counts moved and time did not in ", counts_only),
         ("Counts moved, and time only as all timings did, in ", with_the_rest),
+        ("Counts moved, and it is unclear whether time did, in ", unclear),
     ];
     let of_benchmarks = of_benchmarks.into_iter().filter(|(_, names)| !names.is_empty());
     let mut remarks: Vec<Text> = of_benchmarks

@@ -25,7 +25,7 @@ pub fn add_faint_steps(review: &Review, mut steps: Vec<Step>) -> Result<Vec<Step
                     runs: link.runs,
                     effect,
                     is_minor: false,
-                    is_unconfirmed: link.runs[HEAD] == review.newest(),
+                    is_unconfirmed: link.runs[HEAD] == review.newest() && !link.crosses_versions,
                     moves: vec![moved],
                     findings: Vec::new(),
                 }),
@@ -105,14 +105,28 @@ impl Search<'_> {
         let has_its_benchmarks = |&at: &usize| {
             finding.benchmarks.iter().all(|name| runs[at].names().contains(&name.as_str()))
         };
-        let earlier = (0..base).rfind(has_its_benchmarks).map(|earlier| [earlier, head]);
-        let later = (head + 1..runs.len()).find(has_its_benchmarks).map(|later| [base, later]);
-        for wider in earlier.into_iter().chain(later) {
-            if self.shows(wider, finding)? == Some(false) {
-                return Ok(true);
-            }
+        // A change that came with one release is not a spike, even if the next release undoes it.
+        let is_release = |pair: [usize; 2]| {
+            let [a, b] = pair.map(|at| &runs[at].about.versions);
+            a != b && runs[base].about.versions != runs[head].about.versions
+        };
+        let later = (head + 1..runs.len()).find(has_its_benchmarks);
+        if let Some(later) = later.filter(|&later| !is_release([head, later]))
+            && self.shows([base, later], finding)? == Some(false)
+        {
+            return Ok(true);
         }
-        Ok(false)
+        // The base is a spike if the run before it is like the head, unless that run is itself a spike.
+        let mut is_return = false;
+        for earlier in (0..base).rev().filter(has_its_benchmarks) {
+            if is_release([earlier, base])
+                || self.shows([earlier, head], finding)? != Some(is_return)
+            {
+                break;
+            }
+            is_return = !is_return;
+        }
+        Ok(is_return)
     }
 
     /// The run from which the finding is gone for good.

@@ -6,8 +6,9 @@ use super::links::Link;
 use super::order::LeftOut;
 use super::review::Review;
 use super::steps::Step;
+use crate::input::note_on_bad_files;
 use crate::judge::{Breach, Condition, GateOutcome, OpenRule, Rule};
-use crate::model::{BASE, Effect, Fact, HEAD, Run, Text, text};
+use crate::model::{BASE, Effect, Fact, HEAD, Run, Text, distinct, text};
 use crate::pipeline::{self, Request, align};
 
 const MOST_NAMED: usize = 30;
@@ -16,10 +17,11 @@ const MOST_NAMED: usize = 30;
 /// newest runs.
 pub fn gates(
     review: &Review,
-    rules: &[Rule],
+    request: Request,
     steps: &[Step],
     left_out: &[LeftOut],
 ) -> Result<GateOutcome> {
+    let Request { rules, benchmarks: wanted, .. } = request;
     if rules.is_empty() {
         return Ok(GateOutcome::default());
     }
@@ -61,12 +63,21 @@ pub fn gates(
             gates.undecided.push(OpenRule { rule, reasons: doubts.clone() });
         }
     }
-    if let Some(link) = of_another.first() {
+    let on_another_version = of_another.first().map(|link| {
         let names = Text::names(&link.benchmarks(), MOST_NAMED);
-        let why = text!(names, " last ran on another version. Compare those runs as a pair.");
-        let is_open = |rule: &&Rule| gates.breaches.iter().all(|breach| breach.rule != rule.text);
-        let open = |rule: &Rule| OpenRule { rule: rule.text.clone(), reasons: vec![why.clone()] };
-        gates.undecided.extend(others.iter().filter(is_open).map(open));
+        (&others[..], text!(names, " last ran on another version. Compare those runs as a pair."))
+    });
+    let missing = long_missing(review.runs, wanted).map(|why| (rules, why));
+    for (rules, why) in on_another_version.into_iter().chain(missing) {
+        for rule in rules {
+            let mut ended = (gates.breaches.iter().map(|breach| &breach.rule))
+                .chain(gates.undecided.iter().map(|open| &open.rule));
+            if !ended.any(|other| *other == rule.text) {
+                gates
+                    .undecided
+                    .push(OpenRule { rule: rule.text.clone(), reasons: vec![why.clone()] });
+            }
+        }
     }
     if let Some(lost) = left_out.iter().find(|run| run.may_be_newest) {
         let why = text!(
@@ -79,6 +90,21 @@ pub fn gates(
         gates.undecided = rules.iter().map(open).collect();
     }
     Ok(gates)
+}
+
+/// A benchmark that two runs in a row lack is taken to be retired, unless it was asked for or may be
+/// among the newest run's bad files.
+fn long_missing(runs: &[Run], wanted: &[String]) -> Option<Text> {
+    let newest = runs.last().filter(|newest| !newest.is_sums())?;
+    let mut names = distinct(runs.iter().flat_map(Run::names));
+    names.retain(|name| newest.benchmark(name).is_none());
+    let advice = match note_on_bad_files(newest) {
+        Some(_) => ", and has bad files. Run it again, or remove those files.",
+        None if wanted.is_empty() => return None,
+        None => ". Run it again, or name only the benchmarks that it has.",
+    };
+    (!names.is_empty())
+        .then(|| text!("The newest run lacks ", Text::names(&names, MOST_NAMED), advice))
 }
 
 /// `base` with the named benchmarks of an `earlier` run, and with the timings that `head` needs of it.

@@ -13,7 +13,7 @@ use super::steps::{Step, steps};
 use super::track::{Track, tracks};
 use super::unstable::Unstable;
 use crate::compare::shared;
-use crate::judge::{GateOutcome, Habits, Premises, Workload};
+use crate::judge::{self, BenchmarkVerdict, GateOutcome, Habits, Premises, Workload};
 use crate::library::Library;
 use crate::model::{BASE, Count, HEAD, Run, Text, grouped};
 use crate::pipeline::{Request, align};
@@ -50,6 +50,8 @@ pub struct Unjudged<'a> {
 /// What a table of runs needs besides the tracks.
 pub struct Column {
     pub totals: Vec<Total>,
+    /// The run against itself, where no other version limits what a measure counts.
+    pub benchmarks: Vec<BenchmarkVerdict>,
     /// The geometric mean of the run's timings over those of the run before.
     pub time_ratio: Option<f64>,
 }
@@ -93,7 +95,7 @@ impl History {
             creeps: creeps(&tracks, &habits, &steps),
             unstable: tracks.iter().filter_map(|track| Unstable::of(track, &habits)).collect(),
             columns: columns(library, &runs, &links)?,
-            gates: gates(&review, request.rules, &steps, &left_out)?,
+            gates: gates(&review, request, &steps, &left_out)?,
             words,
             runs,
             left_out,
@@ -135,7 +137,10 @@ fn columns(library: &Library, runs: &[Run], links: &[Link]) -> Result<Vec<Column
             .iter()
             .filter(|link| link.runs[HEAD] == at)
             .find_map(|link| link.timings.as_ref());
+        let (cases, _) =
+            judge::gather_cases(align(library, &[run, run])?.as_ref(), Premises::default());
         Ok(Column {
+            benchmarks: judge::judge(&cases, &Habits::default()),
             totals: study.totals(&study.join(slice)),
             time_ratio: timings.map(|timings| timings.geometric_mean()),
         })

@@ -1,7 +1,7 @@
 //! The benchmarks whose counts move from run to run with no lasting cause.
 
 use super::track::{Line, Track};
-use crate::judge::{Gauge, Habits, Nature};
+use crate::judge::{Gauge, Habits, Nature, Workload};
 
 /// A gauge makes its benchmark unstable only if it swings by at least this share of its value.
 const LEAST_SWING: f64 = 0.02;
@@ -18,12 +18,18 @@ impl Unstable {
         let habit = habits.benchmarks.get(&track.name)?;
         let swing = |line: &Line| {
             let swing = habit.noise(line.gauge)?.swing;
-            let matters = line.gauge.nature != Nature::Jumpy
-                && swing >= LEAST_SWING
-                && track.is_notable(swing * line.levels[0]);
+            let matters = swing >= LEAST_SWING && track.is_notable(swing * line.levels[0]);
             matters.then_some((line.gauge, swing))
         };
-        let swing = track.lines.iter().filter_map(swing).max_by(|a, b| a.1.total_cmp(&b.1));
+        let largest = |is_jumpy: bool| {
+            let lines =
+                track.lines.iter().filter(|line| (line.gauge.nature == Nature::Jumpy) == is_jumpy);
+            lines.filter_map(swing).max_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        // A jumpy gauge swings in most benchmarks, and is named only where that left one unjudged.
+        let is_erratic =
+            track.hops.iter().any(|hop| matches!(hop.verdict.workload, Workload::Erratic));
+        let swing = largest(false).or(largest(true).filter(|_| is_erratic));
         let loop_changes = if habit.has_unsteady_loops() { habit.loop_changes.len() } else { 0 };
         (swing.is_some() || loop_changes > 0).then(|| Self {
             benchmark: track.name.clone(),

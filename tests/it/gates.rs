@@ -200,3 +200,36 @@ fn a_rule_on_a_measure_is_pointed_to_the_rule_that_judges_measures() {
         "the rule `regression`",
     );
 }
+
+#[test]
+fn a_wildcard_does_not_pass_over_a_counter_that_only_the_head_has() {
+    let scratch = Scratch::new();
+    let text = dump(V3_13, "nbody");
+    let base = scratch.write("base.txt", &text);
+    for (count, rule, status) in
+        [(50_000, "> 0", 2), (50_000, "> +5%", 2), (0, "> 0", 0), (50_000, "< 0", 0)]
+    {
+        let head =
+            scratch.write("head.txt", format!("{text}Rare event (type_modified): {count}\n"));
+        assert_eq!(
+            gate(&base, &head, &format!("rare_event.* {rule}")).status,
+            status,
+            "{count} {rule}"
+        );
+    }
+}
+
+#[test]
+fn a_build_that_collects_without_counting_visits_gains_nothing_by_it() {
+    let scratch = Scratch::new();
+    let text = multiplied(&dump(V3_13, "nbody"), 1.0, |_| false);
+    let text = text.replace("GC[0] collections: 0", "GC[0] collections: 100");
+    let visiting = text.replace("GC[0] object visits: 0", "GC[0] object visits: 5000000");
+    assert_ne!(text, visiting);
+    let [counted, uncounted] = [scratch.write("a.txt", visiting), scratch.write("b.txt", text)];
+    let report = json(&[&counted, &uncounted]);
+    assert_eq!(counts(&report, "gc[0].object_visits"), [Some(5_000_000), None]);
+    assert_eq!(report["verdict"], "unchanged");
+    assert_eq!(gate(&uncounted, &counted, "regression").status, 0);
+    assert_eq!(gate(&counted, &uncounted, "gc[*].object_visits > +5%").status, 2);
+}

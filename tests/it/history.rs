@@ -236,6 +236,9 @@ fn a_lost_specialization_that_moves_no_measure_stands_until_it_is_back() {
     };
     assert_eq!(steps(&[&good, &good, &bad, &bad]), json!([["n2", "worse", null]]));
     assert_eq!(steps(&[&good, &good, &bad, &good]), json!([]));
+    // It landed, was reverted and landed again. In the second series it was only gone for a night.
+    assert_eq!(steps(&[&good, &good, &bad, &good, &bad]), json!([["n4", "worse", null]]));
+    assert_eq!(steps(&[&bad, &bad, &good, &bad]), json!([]));
     assert_eq!(
         steps(&[&good, &bad, &bad, &good, &good]),
         json!([["n1", "worse", "n3"], ["n3", "better", null]])
@@ -293,6 +296,57 @@ fn a_rule_on_a_key_sees_a_benchmark_that_missed_a_night() {
 }
 
 #[test]
+fn a_newest_run_that_left_no_counts_is_not_passed_over() {
+    let good = dump(V3_13, "chaos");
+    for (left, status) in [("n2/", 2), ("n2/chaos/", 2), ("n2/report.md", 2), ("plots/a.png", 0)] {
+        let scratch = Scratch::new();
+        let series = series(&scratch, &[Some(&good), Some(&good)]);
+        match left.ends_with('/') {
+            true => std::fs::create_dir_all(format!("{series}/{left}")).unwrap(),
+            false => drop(scratch.write(&format!("series/{left}"), "x")),
+        }
+        let mut archive = tar::Builder::new(Vec::new());
+        archive.append_dir_all("results", &series).unwrap();
+        let archive = scratch.write("all.tar", archive.into_inner().unwrap());
+        for input in [series, archive] {
+            assert_eq!(gate_status(&["history", &input]), status, "{left} in {input}");
+        }
+    }
+}
+
+#[test]
+fn a_benchmark_is_not_retired_if_it_was_asked_for_or_its_file_is_bad() {
+    let good = dump(V3_13, "chaos");
+    let cut_off = &good[..good.len() / 2];
+    let status = |last: Option<&str>, flags: &[&str]| {
+        let scratch = Scratch::new();
+        let series = series(&scratch, &[Some(&good), last, last]);
+        gate_status(&[&["history", &series], flags].concat())
+    };
+    assert_eq!(status(None, &[]), 0);
+    assert_eq!(status(None, &["--benchmark", "chaos", "--benchmark", "nbody"]), 2);
+    assert_eq!(status(Some(cut_off), &[]), 2);
+    assert_eq!(status(Some(cut_off), &["--benchmark", "nbody"]), 0);
+}
+
+#[test]
+fn collections_that_flip_in_many_benchmarks_at_once_leave_the_gate_undecided() {
+    let scratch = Scratch::new();
+    for night in 0..6 {
+        let visits = [1_000_000, 3_000_000][night % 2];
+        let text = multiplied(&dump(V3_13, "nbody"), 1.0, |_| false)
+            .replace("GC[0] collections: 0", "GC[0] collections: 100")
+            .replace("GC[0] object visits: 0", &format!("GC[0] object visits: {visits}"));
+        for name in ["a", "b", "c", "d", "e"] {
+            scratch.write(&format!("series/n{night}/{name}/0.txt"), &text);
+        }
+    }
+    let series = scratch.path("series");
+    assert_eq!(gate_status(&["history", &series]), 2);
+    assert_eq!(json(&["history", &series])["unstable"], json!(["a", "b", "c", "d", "e"]));
+}
+
+#[test]
 fn growth_is_a_loop_count_only_if_it_has_gone_both_ways() {
     let status = |factors: &[f64]| {
         let scratch = Scratch::new();
@@ -316,6 +370,20 @@ fn a_column_shows_what_was_counted_and_no_change_where_that_cannot_be_judged() {
     assert!(row([V3_11, V3_13], "Allocator calls").ends_with(&format!("| {millions:.2}M |")));
     assert!(!row([V3_13_TIER2, V3_13], "Instructions").contains('%'));
     assert_contains(&stdout(&["history", V3_13_TIER2, V3_13]), "Tier 2 ran on one side only");
+}
+
+#[test]
+fn a_column_s_count_does_not_depend_on_the_other_runs() {
+    let last = |sets: &[&str]| {
+        let digest = stdout(&[&["history", "--assume-same-workload"], sets].concat());
+        let row = digest.lines().find(|line| line.starts_with("| Slow path |")).unwrap();
+        row.rsplit("| ").next().unwrap().split(' ').next().unwrap().to_owned()
+    };
+    let own = json(&[MAIN, MAIN]);
+    let slow = |own: &Value| own["measures"]["slow_path"]["head"].as_f64().unwrap();
+    let millions = list(&own, "by_benchmark").iter().map(slow).sum::<f64>() / 1e6;
+    assert_eq!(last(&[V3_12, V3_13, MAIN]), format!("{millions:.2}M"));
+    assert_eq!(last(&[V3_14, MAIN]), format!("{millions:.2}M"));
 }
 
 #[test]

@@ -108,21 +108,42 @@ fn timings_fail_only_their_own_rule() {
     assert_eq!(run(&[V3_13, RERUN, "--fail-on", "slower"]).status, 2);
 }
 
-#[test]
-fn a_slow_machine_is_said_once_and_hides_nothing() {
-    let scratch = Scratch::new();
-    let names: Vec<String> = (0..12).map(|number| format!("b{number}")).collect();
-    for (side, slowdown, last) in [("base", 1.0, 1.0), ("head", 1.8, 1.5)] {
-        let times: Vec<_> = names
-            .iter()
-            .map(|name| (&**name, slowdown * if name == "b11" { last } else { 1.0 }))
-            .collect();
+/// Two suites of benchmarks `b0`, `b1` and so on, with the same counts and these ratios of time.
+fn suites(scratch: &Scratch, ratios: &[f64]) -> [String; 2] {
+    let names: Vec<String> = (0..ratios.len()).map(|number| format!("b{number}")).collect();
+    [("base", &*vec![1.0; ratios.len()]), ("head", ratios)].map(|(side, times)| {
+        let times: Vec<_> = names.iter().map(String::as_str).zip(times.iter().copied()).collect();
         scratch.write(&format!("{side}/times.json"), pyperf(&times));
         for name in &names {
             scratch.write(&format!("{side}/{name}/0.txt"), dump(V3_13, "nbody"));
         }
-    }
-    let sides = [&*scratch.path("base"), &*scratch.path("head")];
+        scratch.path(side)
+    })
+}
+
+#[test]
+fn a_disturbed_machine_does_not_let_a_slower_timing_pass() {
+    let outcome = |ratios: &[f64]| {
+        let scratch = Scratch::new();
+        let [base, head] = suites(&scratch, ratios);
+        run(&[&base, &head, "--fail-on", "slower"])
+    };
+    let on_a_faster_machine = |last: f64| outcome(&[&[0.8; 11][..], &[0.8 * last]].concat());
+    assert_eq!(on_a_faster_machine(1.0).status, 0);
+    let hidden = on_a_faster_machine(1.25);
+    assert_eq!(hidden.status, 2);
+    assert_contains(&hidden.stderr, "`b11` may be slower");
+
+    let uneven = outcome(&[1.0, 1.0, 1.0, 1.01, 1.03, 1.05, 1.08, 1.11, 1.14, 1.17]);
+    assert_eq!(uneven.status, 2);
+    assert_contains(&uneven.stdout, "scatter widely around a median of 1.04×");
+}
+
+#[test]
+fn a_slow_machine_is_said_once_and_hides_nothing() {
+    let scratch = Scratch::new();
+    let [base, head] = suites(&scratch, &[&[1.8; 11][..], &[1.8 * 1.5]].concat());
+    let sides = [&*base, &*head];
     let report = json(&sides);
     let significant =
         list(&report["timings"], "rows").iter().filter(|row| row["significant"] == true);

@@ -189,3 +189,14 @@ fn release_notes_give_the_median_program_beside_a_sum_that_one_decides() {
         "| Calls to the memory allocator | 100 million | 1.25 million | −99% | −30% |",
     );
 }
+
+#[test]
+fn the_adaptive_instructions_of_3_11_belong_to_their_families() {
+    let report = json(&[V3_11]);
+    let titles: Vec<_> = list(&report, "opportunities")
+        .iter()
+        .map(|found| found["title"].as_str().unwrap())
+        .collect();
+    assert!(titles.iter().any(|title| title.starts_with("BINARY_OP: ")), "{titles:?}");
+    assert!(!titles.iter().any(|title| title.contains("_ADAPTIVE")), "{titles:?}");
+}

@@ -70,6 +70,17 @@ fn releases_are_the_same_work_and_main_has_a_regression() {
     assert_contains(&gated, "`CALL` is worse (a smaller change), which breaches");
     assert_contains(&gated, "`FOR_ITER` is worse, which breaches");
 
+    // A loss that a release brought is no spike, and needs no later run to confirm it.
+    let three = ["3.12.14", "3.13.5", "3.15.0rc1"].map(|name| releases.path(name));
+    let args = ["history", &three[0], &three[1], &three[2], "--benchmark", "json_dumps"];
+    assert_eq!(gate_status(&args), 1);
+    assert!(list(&json(&args), "steps").iter().all(|step| step["confirmed"] == true));
+
+    // `CALL_ALLOC_AND_ENTER_INIT` never runs in `json_dumps`, which gains most from other new calls.
+    let notes = stdout(&[&three[0], &three[1], "--view", "release-notes"]);
+    let story = notes.lines().find(|line| line.contains("Creating an instance")).unwrap();
+    assert!(story.contains("With this and other changes") && !story.contains("json_dumps"));
+
     // One build, with other loops, processes and benchmarks.
     let sides = [&*releases.path("3.13.5"), "../shared/data/dumps/3.13.5"];
     for report in [json(&sides), json(&[sides[1], sides[0]])] {

@@ -8,7 +8,7 @@ use crate::compare::{Alignment, Comparison, Pair, Row, Slice, sides};
 use crate::formats::pystats::keys::catalogue::{
     EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES, key_of,
 };
-use crate::formats::pystats::keys::version::is_number;
+use crate::formats::pystats::keys::version::{Version, is_number};
 use crate::formats::pystats::naming::families::{Families, Kind};
 use crate::model::{BASE, HEAD, Key, KeyId, Run, Shape};
 
@@ -18,6 +18,7 @@ pub struct Aligned<'a> {
     pub families: [Families; 2],
     pub changes: Changes,
     pub tier2: [Tier2; 2],
+    pub counts_gc_visits: [bool; 2],
     /// For each key of the pair, whether it counts how often one instruction follows another.
     pub are_pairs: Vec<bool>,
     uop_origins: UopOrigins,
@@ -48,6 +49,7 @@ impl<'a> Aligned<'a> {
             families,
             changes,
             tier2,
+            counts_gc_visits: sides(runs).map(zeros::counts_gc_visits),
             uop_origins,
         }
     }
@@ -107,6 +109,7 @@ impl<'a> Aligned<'a> {
         let mut comparison = Comparison::join(&self.pair, slice, is_wanted);
         zeros::fill_zeros(&mut comparison, self.tier2);
         zeros::clear_idle_counters(&mut comparison);
+        zeros::clear_gc_visits(&mut comparison, self.counts_gc_visits);
         renames::note_changes(&mut comparison, &self.changes, &self.uop_origins);
         meanings::mark_new_meanings(&mut comparison, self.tier2);
         self.mark_impossible_misses(&mut comparison);
@@ -128,6 +131,11 @@ impl<'a> Aligned<'a> {
             ids.extend(comparison.shaped(misses).filter(exceeds).map(|row| row.id));
         }
         comparison.mark_unreliable(&ids, "counted more misses than executions");
+    }
+
+    /// 3.11 also counts each miss as an execution of the generic instruction.
+    pub fn counts_misses_twice(&self, side: usize) -> bool {
+        Version::of(self.pair.run(side)) == Some(Version::V3_11)
     }
 
     pub fn both_or_neither_ran_tier2(&self) -> bool {

@@ -5,7 +5,7 @@ use crate::compare::{Basis, Comparison, Row, RowId};
 use crate::formats::pystats::keys::catalogue::{self, *};
 use crate::formats::pystats::keys::spelling::without_register_suffix;
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::model::{BASE, HEAD, Key, Set, text};
+use crate::model::{BASE, HEAD, Key, Run, Set, text};
 
 fn has_any(comparison: &Comparison, ids: &[RowId]) -> [bool; 2] {
     [BASE, HEAD].map(|side| ids.iter().any(|&id| comparison.row(id).counts()[side].is_some()))
@@ -90,6 +90,28 @@ pub fn clear_idle_counters(comparison: &mut Comparison) {
                 row.clear(side);
             }
             row.annotate(Basis::Raw, text!("not counted from ", version.name(), " on"));
+        }
+    }
+}
+
+const GC_VISITS: &str = "gc[*].object_visits";
+
+/// A free-threaded build collects, but counts no visits.
+pub fn counts_gc_visits(run: &Run) -> bool {
+    let has_any = |pattern| {
+        (0..3).any(|generation| run.total(&key_of(pattern, &generation.to_string())) > Some(0))
+    };
+    has_any(GC_VISITS) || !has_any("gc[*].collections")
+}
+
+pub fn clear_gc_visits(comparison: &mut Comparison, are_counted: [bool; 2]) {
+    for side in [BASE, HEAD].into_iter().filter(|&side| !are_counted[side]) {
+        for id in comparison.shaped(GC_VISITS).map(|row| row.id).collect::<Vec<_>>() {
+            let row = comparison.row_mut(id);
+            row.clear(side);
+            if row.note().is_none() {
+                row.annotate(Basis::Raw, "a free-threaded build does not count this");
+            }
         }
     }
 }

@@ -5,7 +5,6 @@ use super::gauges::{self, GENERATIONS, SUMS, Sum};
 use crate::compare::Member;
 use crate::formats::pystats::align::Aligned;
 use crate::formats::pystats::align::tier2::Tier2;
-use crate::formats::pystats::keys::version::Version;
 use crate::judge::{
     Anchor, Anchors, Doubt, Evidence, Floor, Gauge, Meter, Nature, Pattern, Reading, SideValues,
     Subject, relative_change,
@@ -32,7 +31,6 @@ pub struct Examiner<'a> {
     subject: Subject,
     meter: Meter<SUMS>,
     detail: Detail<'a>,
-    is_3_11: [bool; 2],
     /// The doubts that hold for every benchmark.
     doubts: Vec<Doubt>,
 }
@@ -67,8 +65,6 @@ impl<'a> Examiner<'a> {
             subject,
             meter: Meter::new(&aligned.pair, subject, |key| gauges::terms_of(aligned, key)),
             detail: Detail::new(aligned),
-            is_3_11: [BASE, HEAD]
-                .map(|side| Version::of(aligned.pair.run(side)) == Some(Version::V3_11)),
             doubts: doubts
                 .iter()
                 .filter(|doubt| doubt.0)
@@ -79,9 +75,8 @@ impl<'a> Examiner<'a> {
 
     pub fn examine(&self, member: &Member) -> Evidence {
         let mut sums = Sums(self.meter.read(member));
-        // 3.11 also counts each miss as an execution of the generic instruction, so the slow path
-        // has it twice.
-        for side in [BASE, HEAD].into_iter().filter(|&side| self.is_3_11[side]) {
+        for side in [BASE, HEAD].into_iter().filter(|&side| self.aligned.counts_misses_twice(side))
+        {
             let slow = sums.values(Sum::SlowPath)[side];
             let once = (slow - sums.values(Sum::Misses)[side]) / slow.max(1.0);
             sums.0[Sum::SlowPath as usize][side] =
@@ -121,7 +116,8 @@ impl<'a> Examiner<'a> {
             Subject::Sums => (None, false),
         };
         // 3.11 always counts the interpreter's start-up, which later versions can leave out.
-        let counts_start_up = self.is_3_11[BASE] != self.is_3_11[HEAD];
+        let counts_start_up =
+            self.aligned.counts_misses_twice(BASE) != self.aligned.counts_misses_twice(HEAD);
         Evidence {
             readings,
             pattern,

@@ -98,6 +98,7 @@ pub fn terms_of(aligned: &Aligned, key: &Key) -> Terms {
         "object.allocations" => &[Sum::Allocator, Sum::Allocations],
         "object.from_freelist" => &[Sum::Allocations],
         "object.type_cache_misses" | "object.type_cache_dunder_misses" => &[Sum::CacheMisses],
+        "gc[*].object_visits" if aligned.counts_gc_visits != [true; 2] => &[],
         "gc[*].object_visits" if let Some(&[visits, _]) = generation() => &[Sum::Visits, visits],
         "gc[*].collections" if let Some(&[_, collections]) = generation() => &[collections],
         pattern if PYTHON_CALLS.contains(&pattern) => &[Sum::Calls],

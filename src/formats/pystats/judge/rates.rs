@@ -3,7 +3,7 @@
 use crate::compare::{Basis, Row};
 use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::keys::catalogue::{EXECUTIONS, MISSES, key_of};
-use crate::formats::pystats::keys::version::{Version, is_number};
+use crate::formats::pystats::keys::version::is_number;
 use crate::formats::pystats::naming::families::Kind;
 use crate::judge::Rate;
 use crate::model::{BASE, Count, HEAD};
@@ -22,7 +22,7 @@ impl Joined<'_> {
     /// known families.
     pub fn effectiveness(&self, side: usize, family: Option<&str>) -> Option<Effectiveness> {
         let mut sums = None;
-        let is_3_11 = Version::of(self.comparison.run(side)) == Some(Version::V3_11);
+        let has_misses = self.aligned.counts_misses_twice(side);
         let executed = |row: &Row| row.reliable()[side].filter(|&count| count > 0);
         let all = self.comparison.shaped(EXECUTIONS);
         if all.clone().any(|row| is_number(row.key.index()) && executed(row).is_some()) {
@@ -43,7 +43,7 @@ impl Joined<'_> {
             };
             match self.aligned.families[side].kind(opcode) {
                 Kind::Basic => sums.basic += executions,
-                Kind::Generic if is_3_11 && !matches!(row.basis(), Basis::Corrected(_)) => {
+                Kind::Generic if has_misses && !matches!(row.basis(), Basis::Corrected(_)) => {
                     sums.unspecialized += executions - misses()
                 }
                 Kind::Generic => sums.unspecialized += executions,

@@ -10,7 +10,7 @@ use crate::formats::pystats::judge::examiner::WARM_UP_AN_ATTEMPT;
 use crate::formats::pystats::judge::instructions::generic_uops;
 use crate::formats::pystats::keys::catalogue::*;
 use crate::formats::pystats::naming::kinds;
-use crate::model::{Arrange, Count, HEAD, Text, text};
+use crate::model::{Arrange, Count, HEAD, Text, grouped, text};
 use crate::report::Opportunity;
 
 const MOST_OPPORTUNITIES: usize = 20;
@@ -25,6 +25,9 @@ const LEAST_SHARE: f64 = 0.0005;
 /// One value for each benchmark of the slice.
 type Values = Vec<f64>;
 
+/// A name, and the executions of its generic instruction, which in 3.11 has an `_ADAPTIVE` form too.
+type Family<'a> = (&'a str, Vec<&'a Row>);
+
 struct Survey<'a> {
     joined: Joined<'a>,
     /// Tier-1 instructions and uops.
@@ -38,17 +41,27 @@ impl<'a> Survey<'a> {
         Self { joined, work }
     }
 
-    /// The generic instructions that have specializations.
-    fn families(&self) -> impl Iterator<Item = &'a Row> + use<'a> {
+    /// The families that have specializations.
+    fn families(&self) -> Vec<Family<'a>> {
         let Joined { aligned, comparison } = self.joined;
-        comparison.shaped(EXECUTIONS).filter(|row| aligned.is_generic(row.key.index()))
+        let generic =
+            comparison.shaped(EXECUTIONS).filter(|row| aligned.is_generic(row.key.index()));
+        grouped(generic.filter_map(|row| Some((aligned.family_of(row.key.index())?, row))))
     }
 
-    fn unspecialized(&self, family: &'a Row) -> Values {
-        values(
-            self.joined,
-            generic_uops(self.joined, family.key.index()).into_iter().chain([family]),
-        )
+    fn misses(&self, family: &str) -> Values {
+        values(self.joined, self.joined.comparison.get(&key_of(MISSES, family)))
+    }
+
+    fn unspecialized(&self, (name, rows): &Family<'a>) -> Values {
+        let rows = generic_uops(self.joined, name).into_iter().chain(rows.iter().copied());
+        let mut executions = values(self.joined, rows);
+        if self.joined.aligned.counts_misses_twice(HEAD) {
+            for (executions, misses) in executions.iter_mut().zip(self.misses(name)) {
+                *executions = (*executions - misses).max(0.0);
+            }
+        }
+        executions
     }
 
     fn mean(&self, events: &[f64]) -> f64 {
@@ -104,8 +117,8 @@ impl<'a> Survey<'a> {
 
     /// Failure kinds count attempts, not executions, so each benchmark's unspecialized executions
     /// are divided among the kinds in proportion to their failures.
-    fn of_kinds(&self, family: &'a Row) -> Vec<Opportunity> {
-        let (name, comparison) = (family.key.index(), self.joined.comparison);
+    fn of_kinds(&self, family: &Family<'a>) -> Vec<Opportunity> {
+        let (name, comparison) = (family.0, self.joined.comparison);
         let kinds: Vec<&Row> =
             comparison.shaped(FAILURE_KINDS).filter(|row| row.key.index() == name).collect();
         let (executions, failures) =
@@ -123,7 +136,8 @@ impl<'a> Survey<'a> {
             let more = kinds::describe(&comparison.run(HEAD).about, name, kind);
             let more =
                 more.into_iter().fold(Text::default(), |all, sentence| text!(all, " ", sentence));
-            self.opportunity(format!("{name}: {kind}"), &[row, family], &events, what, more)
+            let rows = [&[row], family.1.as_slice()].concat();
+            self.opportunity(format!("{name}: {kind}"), &rows, &events, what, more)
         };
         let successes = values(self.joined, comparison.get(&key_of(SUCCESSES, name)));
         let unexplained: Values = (0..executions.len())
@@ -138,7 +152,7 @@ impl<'a> Survey<'a> {
         let what = text!(Text::code(name), " runs unspecialized with no failure recorded in ");
         let unexplained = self.opportunity(
             format!("{name}: unspecialized"),
-            &[family],
+            &family.1,
             &unexplained,
             what,
             Text::default(),
@@ -227,9 +241,8 @@ fn percent(share: f64) -> String {
 
 pub fn ranked(joined: Joined) -> Vec<Opportunity> {
     let survey = Survey::new(joined);
-    let families: Vec<&Row> = survey.families().collect();
     let mut all: Vec<Opportunity> =
-        families.par_iter().flat_map_iter(|family| survey.of_kinds(family)).collect();
+        survey.families().par_iter().flat_map_iter(|family| survey.of_kinds(family)).collect();
     all.extend(survey.of_misses());
     all.extend(
         [survey.of_exits(), survey.of_unsupported()]
@@ -244,9 +257,8 @@ pub fn ranked(joined: Joined) -> Vec<Opportunity> {
 /// The slow path by family, and what tier 2 did.
 pub fn overview<'a>(joined: Joined<'a>) -> Vec<Block> {
     let survey = Survey::new(joined);
-    let of_family = |family: &'a Row| {
-        let name = family.key.index().to_owned();
-        let misses = values(joined, joined.comparison.get(&key_of(MISSES, &name)));
+    let of_family = |family: &Family<'a>| {
+        let (name, misses) = (family.0.to_owned(), survey.misses(family.0));
         let unspecialized = survey.unspecialized(family);
         let both: Values = misses.iter().zip(&unspecialized).map(|(a, b)| a + b).collect();
         let [generic, missed] = [unspecialized, misses]
@@ -256,7 +268,8 @@ pub fn overview<'a>(joined: Joined<'a>) -> Vec<Block> {
             [Cell::Text(Text::code(&name)), generic, missed].into_iter().chain(most_in).collect();
         (survey.mean(&both), name, cells)
     };
-    let mut families: Vec<(f64, String, Vec<Cell>)> = survey.families().map(of_family).collect();
+    let mut families: Vec<(f64, String, Vec<Cell>)> =
+        survey.families().iter().map(of_family).collect();
     families.arrange_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     let rows: Vec<_> = families
         .into_iter()

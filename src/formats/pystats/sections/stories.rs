@@ -8,6 +8,9 @@ use crate::judge::{Change, Finding};
 use crate::model::{BASE, Effect, HEAD, Shape, Text};
 use crate::report::Story;
 
+/// A specialization that accounts for this share of a change gets all the credit.
+const MOST_OF_A_CHANGE: f64 = 0.8;
+
 pub fn retell(aligned: &Aligned, finding: &Finding) -> Option<Story> {
     match &finding.balance {
         Some(balance) => of_family(aligned, finding, balance),
@@ -32,6 +35,7 @@ fn of_counter(finding: &Finding) -> Option<Story> {
             Some(Story {
                 headline: headline.to_owned(),
                 size: format!("{noun} {}", amount(change.values)),
+                credited: None,
                 cost: size(change) * cost.parse::<f64>().ok()?,
             })
         },
@@ -61,8 +65,10 @@ fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<S
         members.max_by_key(rank)
     };
     let (by_misses, by_executions) = (member(MISSES, !is_better), member(EXECUTIONS, is_better));
+    let is_new = by_executions
+        .is_some_and(|(_, name, _)| is_better && !aligned.families[BASE].has_member(name));
     let headline = match (by_executions, by_misses) {
-        (Some((_, name, words)), _) if is_better && !aligned.families[BASE].has_member(name) => {
+        (Some((_, _, words)), _) if is_new => {
             format!("{words} is now specialized")
         }
         (_, Some((_, _, words))) if is_better => {
@@ -79,9 +85,14 @@ fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<S
             format!("{words} is specialized in {} cases", if is_better { "more" } else { "fewer" })
         }
     };
+    let credited = by_misses.filter(|_| !is_new).or(by_executions).map(|(change, ..)| change);
+    let is_one_of_several =
+        credited.is_some_and(|change| size(change) < MOST_OF_A_CHANGE * size(balance));
+    let lead = if is_one_of_several { "with this and other changes, " } else { "" };
     Some(Story {
+        credited: credited.and_then(|change| change.key.clone()),
         headline: Text::from(headline).capitalized().to_string(),
-        size: format!("uses of the slow path for {family} {}", amount(balance.values)),
+        size: format!("{lead}uses of the slow path for {family} {}", amount(balance.values)),
         cost: size(balance) * SLOW_PATH.cost,
     })
 }
