@@ -6,8 +6,11 @@ use super::pair::Pair;
 use super::row::{Basis, Row, RowId, scaled};
 use super::slice::{Member, Slice};
 use crate::model::{
-    Arrange, BASE, Count, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text, is_wrapped, text,
+    Arrange, BASE, Count, Counts, HEAD, Key, KeyId, Map, Note, NoteKind, Run, Shape, Text,
+    is_wrapped, text,
 };
+
+const FEW_BENCHMARKS: usize = 4;
 
 /// A format's knowledge of how its runs line up.
 pub trait Alignment: Sync {
@@ -45,11 +48,20 @@ impl<'a> Comparison<'a> {
         for side in [BASE, HEAD] {
             let keys = pair.key_ids(side);
             let are_wanted: Vec<bool> = keys.iter().map(|&key| is_wanted(key)).collect();
-            for member in &slice {
-                let counts = member.sides[side].first().counts.iter_where(|id| are_wanted[id]);
-                counts.for_each(|(id, count)| {
-                    joined.row_of(keys[id]).add(side, count, member.head_scale)
-                });
+            let mut parts: Vec<(&Counts, f64)> = (slice.iter())
+                .map(|member| (&member.sides[side].first().counts, member.scale(side)))
+                .collect();
+            // Adding to a row is slow, so the benchmarks that need no scaling are added up first.
+            let sum;
+            if parts.len() > FEW_BENCHMARKS {
+                let unscaled = parts.extract_if(.., |&mut (_, scale)| scale == 1.0);
+                let unscaled: Vec<&Counts> = unscaled.map(|(counts, _)| counts).collect();
+                sum = Counts::sum(&unscaled, pair.run(side).keys());
+                parts.push((&sum, 1.0));
+            }
+            for (counts, scale) in parts {
+                let wanted = counts.iter_where(|id| are_wanted[id]);
+                wanted.for_each(|(id, count)| joined.row_of(keys[id]).add(side, count, scale));
             }
         }
         joined.slice = slice;

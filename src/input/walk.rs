@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use super::piece::{FileKind, Piece, Reader, Scope};
 use super::snapshot;
 use super::source::Source;
 use super::unpack::{HEAD_BYTES, Sink, read_head, unpack_file};
-use crate::model::Map;
+use crate::model::{Arrange, Map};
 
 /// More threads than this only contend for the file system.
 const MOST_THREADS: usize = 8;
@@ -73,21 +73,26 @@ impl Walker<'_> {
         // folder, unless that would leave too few batches for the threads.
         let folders = listing.files.chunk_by(|a, b| a.path().parent() == b.path().parent());
         let most = listing.files.len().div_ceil(2 * MOST_THREADS);
-        let batches: Vec<&[Source]> = folders.flat_map(|folder| folder.chunks(most)).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let mut worker = Worker::new(self, &left_out);
-            while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-                batch.iter().for_each(|source| worker.visit(source));
-            }
-            worker.finish()
-        };
+        let mut batches: Vec<&[Source]> = folders.flat_map(|folder| folder.chunks(most)).collect();
+        batches.arrange_by_key(|batch| (batch[0].input, batch[0].path().as_os_str()));
+        let are_taken: Vec<AtomicBool> = batches.iter().map(|_| false.into()).collect();
         // Each worker has to learn the keys for itself, so there are no more workers than cores.
         let cores = rayon::current_num_threads().div_ceil(self.side_by_side);
         let workers = cores.min(MOST_THREADS).min(batches.len());
+        // Each starts at its own place, since the runs that one worker read are quicker to compare.
+        let work = |number: usize| {
+            let mut worker = Worker::new(self, &left_out);
+            let start = number * batches.len() / workers;
+            for at in (start..batches.len()).chain(0..start) {
+                if !are_taken[at].swap(true, Ordering::Relaxed) {
+                    batches[at].iter().for_each(|source| worker.visit(source));
+                }
+            }
+            worker.finish()
+        };
         let (problems, folders) = (listing.problems.clone(), listing.folders.clone());
         let mut found = Found { pieces: Vec::new(), problems, folders };
-        for part in (0..workers).into_par_iter().map(|_| work()).collect::<Vec<_>>() {
+        for part in (0..workers).into_par_iter().map(work).collect::<Vec<_>>() {
             found.pieces.extend(part.pieces);
             found.problems.extend(part.problems);
             found.folders.extend(part.folders);

@@ -44,9 +44,13 @@ impl Counts {
 
     /// The sum of the counts in each of `classes` classes.
     pub fn sums_by(&self, classes: usize, class_of: impl Fn(KeyId) -> usize) -> Vec<Count> {
-        let mut sums = vec![0u64; classes];
-        self.ids().zip(&self.small).for_each(|(id, &count)| sums[class_of(id)] += u64::from(count));
-        let mut sums: Vec<Count> = sums.into_iter().map(Count::from).collect();
+        // Most counts are of one class. With four partial sums, an addition need not wait for the last.
+        let mut sums = vec![[0u64; 4]; classes];
+        for (at, (id, &count)) in self.ids().zip(&self.small).enumerate() {
+            sums[class_of(id)][at % 4] += u64::from(count);
+        }
+        let mut sums: Vec<Count> =
+            sums.iter().map(|parts| parts.iter().sum::<u64>().into()).collect();
         self.large().for_each(|(id, count)| sums[class_of(id)] += count - Count::from(LARGE));
         sums
     }
@@ -74,6 +78,23 @@ impl Counts {
         if !self.ids.windows(2).fold(true, |is_sorted, two| is_sorted & (two[0] < two[1])) {
             *self = Self::new(self.iter(), keys);
         }
+    }
+
+    /// Combines the counts of each key. The ids of all `parts` refer to `keys`.
+    pub fn sum(parts: &[&Self], keys: &Keys) -> Self {
+        let mut sums: Vec<(bool, u64)> = vec![(false, 0); keys.len()];
+        for part in parts {
+            for (id, &count) in part.ids().zip(&part.small) {
+                sums[id] = (true, sums[id].1 + u64::from(count));
+            }
+        }
+        let small = sums.into_iter().enumerate().filter(|(_, (is_present, _))| *is_present);
+        let small = small.filter_map(|(id, (_, sum))| match keys[id].is_maximum {
+            true => Some((id, parts.iter().filter_map(|part| part.get(id)).max()?)),
+            false => Some((id, sum.into())),
+        });
+        let large = parts.iter().flat_map(|part| part.large());
+        Self::new(small.chain(large.map(|(id, count)| (id, count - Count::from(LARGE)))), keys)
     }
 
     /// The ids of `entries` refer to `keys`. Entries with the same id are combined into one count.
@@ -174,6 +195,18 @@ mod tests {
         let counts = Counts::new([(1, most), (0, 5), (1, most)].into_iter(), &keys(&["a", "b"]));
         assert_eq!(counts.iter().collect::<Vec<_>>(), [(0, 5), (1, 36_893_488_147_419_103_230)]);
         assert_eq!([counts.get(0), counts.get(3)], [Some(5), None]);
+    }
+
+    #[test]
+    fn parts_add_up_exactly_and_keep_the_highest_of_a_maximum() {
+        let mut keys = Keys::clone(&keys(&["small", "absent", "large", "zero"]));
+        let mut maximum = crate::model::Key::new("max");
+        maximum.is_maximum = true;
+        keys.insert(maximum);
+        let [a, b] = [[(0, 1), (2, 1 << 40), (4, 7), (3, 0)], [(0, 2), (2, 5), (4, 9), (0, 4)]]
+            .map(|entries| Counts::new(entries.into_iter(), &keys));
+        let sum: Vec<_> = Counts::sum(&[&a, &b], &keys).iter().collect();
+        assert_eq!(sum, [(0, 7), (2, (1 << 40) + 5), (3, 0), (4, 9)]);
     }
 
     #[test]

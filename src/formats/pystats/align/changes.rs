@@ -169,7 +169,9 @@ impl Changes {
         let names = vocabulary.opcodes.iter().chain(&vocabulary.members);
         names
             .map(|name| self.renames[side].get(name).unwrap_or(name))
-            .filter_map(|name| Some((name.clone(), target.replace('*', capture(pattern, name)?))))
+            .filter_map(|name| {
+                capture(pattern, name).map(|rest| (name.clone(), target.replace('*', rest)))
+            })
             .collect()
     }
 
