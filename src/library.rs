@@ -87,7 +87,17 @@ impl Library {
         let mut parts =
             input::assemble_parts(paths, self.read(1, paths, Links::InOneRun)?, self.bad_files)?;
         self.number_alike(parts.iter_mut().map(|(_, run)| run))?;
-        let (_, first) = parts.remove(0);
+        let (path, mut first) = parts.remove(0);
+        // The name of one part is no name for the sum.
+        if !parts.is_empty() && first.about.label == input::label_of(path) {
+            let folder = path
+                .ancestors()
+                .skip(1)
+                .find(|folder| parts.iter().all(|(part, _)| part.starts_with(folder)));
+            let folder = folder.filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."));
+            first.about.label = input::label_of(folder);
+            first.about.provenance.remove(Fact::FOLDER);
+        }
         Ok(input::merge(first, parts)?)
     }
 

@@ -268,7 +268,7 @@ fn left_out_notes(
     notes
 }
 
-fn label_of(root: &Path) -> String {
+pub fn label_of(root: &Path) -> String {
     if root == Path::new("-") {
         return "stdin".to_owned();
     }

@@ -20,7 +20,7 @@ mod totals;
 pub mod unpack;
 mod walk;
 
-pub use assemble::{BadFiles, assemble, assemble_parts, note_on_bad_files};
+pub use assemble::{BadFiles, assemble, assemble_parts, label_of, note_on_bad_files};
 pub use error::{InputError, KeyBudget, Problem};
 pub use lines::for_each_block;
 pub use listing::{Links, holds};

@@ -37,6 +37,8 @@ pub struct Change {
     pub values: [f64; 2],
     pub unit: Unit,
     pub effect: Effect,
+    /// It moved in each of the finding's benchmarks, and not only in their sum.
+    pub is_in_each: bool,
 }
 
 impl Finding {
@@ -57,13 +59,14 @@ impl Finding {
             values: signal.values,
             unit: signal.unit,
             effect: signal.effect(),
+            is_in_each: place.subjects.iter().all(|own| own.contains(&signal.subject)),
         };
         Self {
             title: draft.title().to_owned(),
             effect: draft.effect,
             sentence: sentence(draft, &place),
             keys: named_rows(comparison, &signals).into_iter().map(key).collect(),
-            benchmarks: place.benchmarks,
+            benchmarks: place.benchmarks.clone(),
             changes: signals.iter().map(change).collect(),
             balance: draft.balance.as_ref().as_ref().map(change),
             rates: rules.rates(comparison, draft.title()),

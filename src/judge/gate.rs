@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::decide::slice;
+use super::floor::Floor;
 use super::rule::{Condition, Limit, Rule};
 use super::rules::{FormatRules, Meanings};
 use super::sentence::change_phrase;
@@ -13,6 +14,8 @@ use crate::compare::{Basis, Comparison, Row, RowSum};
 use crate::document::{Figure, pace_text};
 use crate::model::{Arrange, BASE, Effect, Key, Text, text};
 
+/// In 22 pairs of reruns and quiet nights, no counter of rare events doubled by even 5.
+const DOUBLING: Floor = Floor { relative: 0.5, absolute: 20.0 };
 const MOST_UNCLEAR: usize = 6;
 const MOST_NAMED: usize = 30;
 
@@ -225,7 +228,7 @@ fn check_row(
     }
     let (key, meaning) = (Text::code(row.key.as_str()), meanings(&row.key));
     if limit.is_percent && limit.keys.has_wildcard() {
-        if !meaning.floor.is_cleared(values) {
+        if !meaning.floor.is_cleared(values) && !(meaning.is_rare && DOUBLING.is_cleared(values)) {
             return;
         }
         if !RowSum::of([row]).clears_spread(comparison) {

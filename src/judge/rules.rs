@@ -94,6 +94,8 @@ pub enum Extent {
 pub struct Meaning {
     pub unit: Unit,
     pub floor: Floor,
+    /// The counter is of rare events, so a rule takes its doubling for real even below the floor.
+    pub is_rare: bool,
     /// The counter only breaks down other counters, so a pull-request comment leaves it out.
     pub is_detail: bool,
 }

@@ -21,6 +21,8 @@ pub fn render(report: &Report) -> String {
         .collect();
     let mut rows = report.sorted_rows();
     rows.extend(&times);
+    // A counter that neither side measured has no line.
+    rows.retain(|row| row.raw() != [None; 2]);
     let sides = [BASE, HEAD].map(|side| {
         rows.iter().copied().filter(|row| row.raw()[side].is_some()).collect::<Vec<_>>()
     });

@@ -5,7 +5,7 @@ use super::table::{Order, Tables, key_label};
 use super::view::View;
 use super::{benchmarks, headline, times};
 use crate::document::{Block, Item, Mark};
-use crate::model::text;
+use crate::model::{NoteKind, text};
 
 /// `None` if the term names nothing in these runs.
 pub fn drill_down(report: &Report, term: &str) -> Option<Vec<Block>> {
@@ -37,6 +37,12 @@ pub fn drill_down(report: &Report, term: &str) -> Option<Vec<Block>> {
         }
     }
     blocks.extend(details);
+    // These say how the counts were scaled, and what was left out of them.
+    let remarks =
+        report.notes.iter().filter(|note| matches!(note.kind, NoteKind::Input | NoteKind::Skipped));
+    let remarks: Vec<Item> =
+        remarks.map(|note| Item { mark: Mark::Plain, text: note.text.clone() }).collect();
+    blocks.extend((!remarks.is_empty()).then_some(Block::List(remarks)));
     Some(blocks)
 }
 

@@ -120,6 +120,6 @@ pub struct Story {
     pub size: String,
     /// What the change saves or costs, roughly, in instructions.
     pub cost: f64,
-    /// The counter of the specialization that the headline names, if it names one.
-    pub credited: Option<Key>,
+    /// The subject of the change that the headline is about, unless that is a whole family.
+    pub credited: Option<Text>,
 }

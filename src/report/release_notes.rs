@@ -88,7 +88,7 @@ fn stories(report: &Report) -> Vec<Item> {
         names.arrange_by_key(|name| {
             let own = report.verdict.findings.by_benchmark.get(name).into_iter().flatten();
             !own.flat_map(|own| &own.changes)
-                .any(|change| story.credited.is_some() && change.key == story.credited)
+                .any(|change| story.credited.as_ref() == Some(&change.subject))
         });
         let programs = (!names.is_empty()).then(|| {
             text!(
@@ -141,6 +141,9 @@ fn pace(report: &Report, finding: &Finding) -> Text {
         _ if times.is_empty() => Text::default(),
         moved if moved.is_empty() && times[0].is_like_the_rest => {
             " The timings cannot tell, since all of them moved alike.".into()
+        }
+        moved if moved.is_empty() && times.iter().any(|time| time.unclear.is_some()) => {
+            " The timings cannot tell, since the others moved too.".into()
         }
         moved if moved.is_empty() => " The timings do not show it.".into(),
         moved => text!(" ", moved, "."),

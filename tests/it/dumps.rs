@@ -131,8 +131,12 @@ pub fn unevenly(text: &str, factor: f64) -> String {
 
 /// 3.13's `chaos` without `COMPARE_OP_FLOAT`, which runs too seldom there to move any measure.
 pub fn with_a_small_loss() -> String {
-    let text = dump(V3_13, "chaos").replace("[COMPARE_OP_FLOAT]", "[COMPARE_OP]");
+    merged(&dump(V3_13, "chaos").replace("[COMPARE_OP_FLOAT]", "[COMPARE_OP]"))
+}
+
+/// A dump in which the lines of one key are added up.
+pub fn merged(text: &str) -> String {
     let mut sums = indexmap::IndexMap::<&str, u64>::new();
-    lines(&text).for_each(|(key, count)| *sums.entry(key).or_default() += count);
+    lines(text).for_each(|(key, count)| *sums.entry(key).or_default() += count);
     sums.iter().map(|(key, count)| format!("{key}: {count}\n")).collect()
 }

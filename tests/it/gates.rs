@@ -233,3 +233,28 @@ fn a_build_that_collects_without_counting_visits_gains_nothing_by_it() {
     assert_eq!(gate(&uncounted, &counted, "regression").status, 0);
     assert_eq!(gate(&counted, &uncounted, "gc[*].object_visits > +5%").status, 2);
 }
+
+#[test]
+fn a_wildcard_sees_rare_events_double_below_the_usual_floor() {
+    let scratch = Scratch::new();
+    let text = multiplied(&dump(V3_13, "nbody"), 1.0, |_| false);
+    let with = |name: &str, collections: u32| {
+        scratch.write(
+            name,
+            text.replace("GC[0] collections: 0", &format!("GC[0] collections: {collections}")),
+        )
+    };
+    for (base, head, status) in [(96, 979, 1), (0, 23, 1), (96, 130, 0), (2, 9, 0)] {
+        let outcome = gate(&with("a.txt", base), &with("b.txt", head), "gc[*].collections > +10%");
+        assert_eq!(outcome.status, status, "{base} to {head}");
+    }
+}
+
+#[test]
+fn a_key_may_be_typed_with_the_numbers_that_the_dump_has() {
+    let numbered = "opcode[106].execution_count";
+    let count = printed_sums(V3_12)[numbered];
+    assert_eq!(gate(V3_12, V3_12, &format!("{numbered} >= 0")).status, 1);
+    let explained = stdout(&["explain", numbered, V3_12]).replace(',', "");
+    assert_contains(&explained, &format!("| `opcode[LOAD_ATTR].execution_count` | {count} |"));
+}

@@ -197,3 +197,20 @@ fn splicing_needs_exactly_one_region() {
         assert_eq!(fs::read_to_string(file).unwrap(), text);
     }
 }
+
+#[test]
+fn a_diff_marks_exactly_the_counters_that_differ_in_json() {
+    for sides in [[V3_13, MAIN], [MAIN, FREE_THREADED], [V3_11, V3_14_TIER2]] {
+        let report = json(&sides);
+        let mut expected = Vec::new();
+        for row in list(&report, "counters").iter().filter(|row| row["base"] != row["head"]) {
+            for (sign, count) in [('-', &row["base"]), ('+', &row["head"])] {
+                let key = row["key"].as_str().unwrap();
+                expected.extend((!count.is_null()).then(|| format!("{sign}{key}: {count}")));
+            }
+        }
+        let diff = stdout(&[sides[0], sides[1], "--format", "diff"]);
+        let marked = diff.lines().skip(2).filter(|line| line.starts_with(['-', '+']));
+        assert_eq!(marked.collect::<Vec<_>>(), expected);
+    }
+}

@@ -200,3 +200,36 @@ fn the_adaptive_instructions_of_3_11_belong_to_their_families() {
     assert!(titles.iter().any(|title| title.starts_with("BINARY_OP: ")), "{titles:?}");
     assert!(!titles.iter().any(|title| title.contains("_ADAPTIVE")), "{titles:?}");
 }
+
+#[test]
+fn explain_says_that_it_scaled_the_head() {
+    let explained =
+        stdout(&["explain", "object.allocations", &planted("base"), &planted("loops-more")]);
+    assert_contains(&explained, "the head's counts are scaled to the base's processes and loops");
+}
+
+#[test]
+fn a_sum_is_not_labelled_after_its_first_part() {
+    let [first, second] = ["chaos", "nbody"].map(|name| format!("{V3_13}/{name}"));
+    assert_contains(&stdout(&["convert", &first, &second]), "@label \"3.13.5\"");
+}
+
+#[test]
+fn the_slow_path_has_call_kw_from_3_12_on_and_never_a_jump_that_no_side_specializes() {
+    let slow_path = |sides: [&str; 2]| {
+        let report = json(&[sides[0], sides[1], "--assume-same-workload"]);
+        benchmark(&report, "nbody")["measures"]["slow_path"]["head"].as_f64().unwrap()
+    };
+    let scratch = Scratch::new();
+    let with_more = |set: &str, opcode: &str| {
+        let text = dump(set, "nbody") + &format!("opcode[{opcode}].execution_count: 50000\n");
+        suite(&scratch, opcode, set, &["chaos"]);
+        scratch.write(&format!("{opcode}/nbody/0.txt"), merged(&text));
+        scratch.path(opcode)
+    };
+    let plain = |set| suite(&scratch, set, set, &["chaos", "nbody"]);
+    let [old, new, threaded] = [V3_12, V3_13, FREE_THREADED].map(plain);
+    assert_eq!(slow_path([&old, &with_more(V3_13, "CALL_KW")]), slow_path([&old, &new]) + 50_000.0);
+    let jumping = with_more(FREE_THREADED, "JUMP_BACKWARD");
+    assert_eq!(slow_path([&threaded, &jumping]), slow_path([&threaded, &threaded]));
+}

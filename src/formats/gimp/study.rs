@@ -82,7 +82,7 @@ impl FormatRules for GimpStudy<'_> {
                 _ if unit != Unit::Nanoseconds => true,
                 _ => comparison.is_pair() && !noise.holds_per_second(key, values),
             };
-            Meaning { unit, floor, is_detail }
+            Meaning { unit, floor, is_rare: false, is_detail }
         })
     }
 

@@ -124,6 +124,7 @@ impl FormatRules for StmStudy<'_> {
             Meaning {
                 unit: unit_of(key),
                 floor: signals::floor_of(comparison, key),
+                is_rare: false,
                 is_detail: field.map_or(is_breakdown, |field| field != conflict::LOST),
             }
         })

@@ -81,6 +81,17 @@ fn releases_are_the_same_work_and_main_has_a_regression() {
     let story = notes.lines().find(|line| line.contains("Creating an instance")).unwrap();
     assert!(story.contains("With this and other changes") && !story.contains("json_dumps"));
 
+    // 3.13 still subtracts floats quickly. `logging` only turned to integers.
+    let notes =
+        stdout(&[&three[0], &three[1], "--benchmark", "logging", "--view", "release-notes"]);
+    assert!(!notes.contains("subtracting floats") && !notes.contains("no longer specialized"));
+    // `json_dumps` makes as many calls as before.
+    let notes = stdout(&[&three[2], &releases.path("main"), "--view", "release-notes"]);
+    assert_contains(
+        &notes,
+        "instructions fall by 16% across `typing_runtime_protocols` and `json_dumps`",
+    );
+
     // One build, with other loops, processes and benchmarks.
     let sides = [&*releases.path("3.13.5"), "../shared/data/dumps/3.13.5"];
     for report in [json(&sides), json(&[sides[1], sides[0]])] {

@@ -9,7 +9,7 @@ use crate::formats::pystats::keys::catalogue::{
     EXECUTIONS, MISSES, UOP_EXECUTIONS, UOP_MISSES, key_of,
 };
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::formats::pystats::naming::families::{Families, Kind};
+use crate::formats::pystats::naming::families::{Families, Kind, UNRATED};
 use crate::model::{BASE, HEAD, Key, KeyId, Run, Shape};
 
 pub struct Aligned<'a> {
@@ -76,14 +76,35 @@ impl<'a> Aligned<'a> {
             self.families[side].is_family(family)
                 || self.pair.run(side).keys().contains(key_of(EXECUTIONS, family).as_str())
         };
-        let both_specialize_alike =
-            has_members == [true; 2] && !self.changes.splits_or_fuses_instructions();
+        // A free-threaded build lists the members of `JUMP_BACKWARD`, and never uses them.
+        let is_used = || {
+            let has_run = |opcode: &String| {
+                opcode != family && self.pair.keys().contains(&key_of(EXECUTIONS, opcode))
+            };
+            self.families
+                .iter()
+                .any(|families| families.instructions_of(family).iter().any(has_run))
+        };
+        let both_specialize_alike = has_members == [true; 2]
+            && !self.changes.splits_or_fuses_instructions()
+            && (!UNRATED.contains(&family) || is_used());
         (both_specialize_alike
             || (has_members != [false; 2]
                 && self.is_generic(family)
                 && exists(BASE)
                 && exists(HEAD)))
             && !self.changes.moved.contains_key(family)
+    }
+
+    /// The family whose slow path holds this instruction's executions and misses, if that can be
+    /// compared. An instruction that was split off a family, as `CALL_KW` was, still counts with it.
+    pub fn slow_path_of<'s>(&'s self, opcode: &'s str) -> Option<&'s str> {
+        let is_member = || self.families.iter().any(|families| families.has_member(opcode));
+        let wholes = self.changes.parts.get(opcode).filter(|_| !is_member()).into_iter().flatten();
+        [opcode]
+            .into_iter()
+            .chain(wholes.copied())
+            .find(|family| self.has_comparable_slow_path(family))
     }
 
     /// An instruction's family, or the instruction itself if it has none. `None` if the two

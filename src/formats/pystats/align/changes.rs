@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use crate::formats::pystats::data;
-use crate::formats::pystats::keys::catalogue::counted_opcodes;
+use crate::formats::pystats::keys::catalogue::{EXECUTIONS, counted_opcodes, key_of};
 use crate::formats::pystats::keys::tables::Table;
 use crate::formats::pystats::keys::version::Version;
-use crate::model::{BASE, HEAD, Map, Run, Set, Text, text};
+use crate::model::{BASE, Benchmark, HEAD, Map, Run, Set, Text, text};
 
 /// How the instruction sets of two runs relate.
 #[derive(Debug, Default)]
@@ -25,7 +25,8 @@ pub struct Changes {
     pub crosses_versions: bool,
 }
 
-struct Vocabulary {
+struct Vocabulary<'a> {
+    run: &'a Run,
     releases: RangeInclusive<Version>,
     /// The instructions that the run counts or flags, under the run's own names.
     opcodes: Set<String>,
@@ -33,8 +34,8 @@ struct Vocabulary {
     members: Vec<String>,
 }
 
-impl Vocabulary {
-    fn of(run: &Run) -> Self {
+impl<'a> Vocabulary<'a> {
+    fn of(run: &'a Run) -> Self {
         let versions = Version::range_of(run);
         let opcodes = counted_opcodes(run)
             .into_iter()
@@ -42,7 +43,12 @@ impl Vocabulary {
             .chain(Table::Flagged.of(&run.about).keys().cloned())
             .collect();
         let members = Table::Specialized.of(&run.about).keys().cloned().collect();
-        Self { releases: versions.start().release()..=versions.end().release(), opcodes, members }
+        Self {
+            run,
+            releases: versions.start().release()..=versions.end().release(),
+            opcodes,
+            members,
+        }
     }
 
     fn has(&self, pattern: &str) -> bool {
@@ -52,6 +58,18 @@ impl Vocabulary {
             }
             None => self.opcodes.contains(pattern),
         }
+    }
+
+    /// Whether only benchmarks that `other` lacks ran the instruction, so that its absence there says nothing.
+    fn ran_only_where_unmatched(&self, opcode: &str, other: &Run) -> bool {
+        let id = self.run.keys().id_of(&key_of(EXECUTIONS, opcode));
+        let ran_it =
+            |benchmark: &&Benchmark| id.and_then(|id| benchmark.first().counts.get(id)).is_some();
+        let mut users = self.run.benchmarks().iter().filter(ran_it).peekable();
+        !self.run.is_sums()
+            && !other.is_sums()
+            && users.peek().is_some()
+            && users.all(|user| other.benchmark(&user.name).is_none())
     }
 
     fn could_precede(&self, new: &Self, version: Version) -> bool {
@@ -70,7 +88,11 @@ impl Vocabulary {
     fn is_before(&self, new: &Self, version: Version, witness: &str, has_old_name: bool) -> bool {
         let by_version = *self.releases.end() < version && version <= *new.releases.start();
         if witness.starts_with('!') {
-            let is_gone = |name: &str| self.has(name) && (by_version || !new.has(name));
+            let is_gone = |name: &str| {
+                self.has(name)
+                    && (by_version
+                        || (!new.has(name) && !self.ran_only_where_unmatched(name, new.run)))
+            };
             return witness.split(['!', ' ']).any(is_gone) && new.may_be_early(version);
         }
         let could_differ =

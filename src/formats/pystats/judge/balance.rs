@@ -59,6 +59,15 @@ fn slow_path(joined: Joined, family: &str) -> RowSum {
                 .filter(|row| joined.aligned.family_of(row.key.index()) == Some(family)),
         ),
     }
+    let split_off = joined.aligned.changes.parts.keys().filter(|&&part| part != family);
+    for part in split_off.filter(|part| joined.aligned.slow_path_of(part) == Some(family)) {
+        rows.extend(generic_uops(joined, part));
+        rows.extend(
+            [EXECUTIONS, MISSES]
+                .iter()
+                .filter_map(|&pattern| comparison.get(&key_of(pattern, part))),
+        );
+    }
     RowSum::of(rows)
 }
 

@@ -82,14 +82,14 @@ pub fn terms_of(aligned: &Aligned, key: &Key) -> Terms {
     let name = key.index();
     let generation = || name.parse().ok().and_then(|at: usize| GENERATIONS.get(at));
     let sums: &[Sum] = match entry.pattern {
-        EXECUTIONS if aligned.has_comparable_slow_path(name.trim_suffix("_ADAPTIVE")) => {
+        EXECUTIONS if aligned.slow_path_of(name.trim_suffix("_ADAPTIVE")).is_some() => {
             &[Sum::Instructions, Sum::Tier1, Sum::SlowPath]
         }
         EXECUTIONS => &[Sum::Instructions, Sum::Tier1],
         UOPS => &[Sum::Instructions, Sum::Uops],
-        MISSES if aligned.has_comparable_slow_path(name) => &[Sum::SlowPath, Sum::Misses],
+        MISSES if aligned.slow_path_of(name).is_some() => &[Sum::SlowPath, Sum::Misses],
         UOP_EXECUTIONS
-            if generic_of(name).is_some_and(|family| aligned.has_comparable_slow_path(family)) =>
+            if generic_of(name).is_some_and(|opcode| aligned.slow_path_of(opcode).is_some()) =>
         {
             &[Sum::SlowPath]
         }

@@ -9,6 +9,7 @@ use crate::formats::pystats::align::{Aligned, Joined};
 use crate::formats::pystats::data;
 use crate::formats::pystats::keys::catalogue::{self, EXECUTIONS, Noise, UOP_EXECUTIONS};
 use crate::formats::pystats::keys::spelling;
+use crate::formats::pystats::naming::numbers::as_named;
 use crate::judge::{self, Extent, Floor, FormatRules, Meaning, Meanings, Rate, Signal, Subject};
 use crate::model::Key;
 
@@ -23,6 +24,7 @@ impl FormatRules for Aligned<'_> {
             Meaning {
                 unit: if noise == Noise::Bytes { Unit::Bytes } else { Unit::Count },
                 floor: if differs_by_version { Floor::NEVER } else { floors.of(noise) },
+                is_rare: matches!(noise, Noise::Attempts | Noise::Optimizer),
                 is_detail: noise == Noise::Detail,
             }
         })
@@ -72,6 +74,6 @@ impl FormatRules for Aligned<'_> {
     }
 
     fn spell(&self, text: &str) -> Option<Key> {
-        Some(spelling::spell(text).key)
+        Some(as_named(self.pair.runs(), spelling::spell(text).key))
     }
 }

@@ -9,7 +9,7 @@ use crate::formats::pystats::keys::version::Version;
 use crate::model::{Map, Run, Set, distinct};
 
 /// Families that the rates leave out. Their members only skip bookkeeping, and came in different versions.
-const UNRATED: [&str; 3] = ["RESUME", "LOAD_CONST", "JUMP_BACKWARD"];
+pub const UNRATED: [&str; 3] = ["RESUME", "LOAD_CONST", "JUMP_BACKWARD"];
 
 /// Instructions whose names start with a family's name, though they are not members of that family.
 const LOOKALIKES: [&str; 5] = [

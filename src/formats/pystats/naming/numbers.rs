@@ -8,7 +8,7 @@ use crate::formats::pystats::keys::tables::{
     ASSUMED, Table, is_assumed, kind_name, kind_number, name_in, number_in,
 };
 use crate::formats::pystats::keys::version::{Version, is_number};
-use crate::model::{Count, Key, Map, NameTable, Run, Set, Shape, is_wrapped};
+use crate::model::{Count, Key, Map, NameTable, Run, Set, Shape, distinct, is_wrapped};
 
 const NAMING_TABLES: [Table; 4] =
     [Table::Opcodes, Table::FailureKinds, Table::EvalCalls, Table::Specialized];
@@ -32,6 +32,33 @@ pub fn name_numbers(run: &mut Run, from_source: Option<Run>) {
     assume_missing_tables(run);
     name_opcodes(run);
     name_kinds(run);
+}
+
+/// A key that was typed with numbers, as the runs name it. It stays as it is unless they agree.
+pub fn as_named(runs: &[&Run], key: Key) -> Key {
+    let named = |run: &&Run| {
+        let in_table = |table: Table, index| name_in(table.of(&run.about), index);
+        let key = rename_indexes(&key, instruction_index_count(&key), |opcode| {
+            in_table(Table::Opcodes, opcode)
+        })
+        .unwrap_or_else(|| key.clone());
+        let [first, second] = key.indexes();
+        let indexes = match key.shape() {
+            shape if shape == Shape::of(FAILURE_KINDS) => [
+                first,
+                kind_name(Table::FailureKinds.of(&run.about), first, second).unwrap_or(second),
+            ],
+            shape if shape == Shape::of(EVAL_CALLS) => {
+                [name_in(Table::EvalCalls.of(&run.about), first).unwrap_or(first), second]
+            }
+            _ => [first, second],
+        };
+        Some(key.with_indexes(indexes)).filter(|named| run.keys().contains(named.as_str()))
+    };
+    match distinct(runs.iter().filter_map(named)).as_slice() {
+        [only] => only.clone(),
+        _ => key,
+    }
 }
 
 fn assume_missing_tables(run: &mut Run) {

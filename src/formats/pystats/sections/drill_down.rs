@@ -7,6 +7,7 @@ use crate::formats::pystats::align::Joined;
 use crate::formats::pystats::explain::look_up;
 use crate::formats::pystats::keys::catalogue::*;
 use crate::formats::pystats::keys::spelling::spell;
+use crate::formats::pystats::naming::numbers::as_named;
 use crate::model::Shape;
 use crate::report::{Order, Tables, key_label};
 
@@ -25,7 +26,7 @@ pub fn drill_down(joined: Joined, term: &str, tables: Tables) -> (Vec<RowId>, Ve
     let find = |key: &str| comparison.get(key).map(|row| row.id);
     let upper = term.to_ascii_uppercase();
     let key = match look_up(term) {
-        Some((_, key)) => key,
+        Some((_, key)) => as_named(comparison.runs(), key),
         None if comparison.shaped(FAILURE_KINDS).any(|row| row.key.indexes()[1] == upper) => {
             Shape::of(FAILURE_KINDS).with_indexes(["*", &upper])
         }

@@ -298,7 +298,8 @@ fn tier2(survey: &Survey) -> Block {
         Text::strong("Tier 2"),
         " covers ",
         percent(survey.mean(&uops)),
-        " of the work, counting each uop and each tier-1 instruction as one"
+        if survey.work.len() > 1 { " of the average benchmark's work" } else { " of the work" },
+        ", counting each uop and each tier-1 instruction as one"
     );
     let least = survey
         .shares(&uops)

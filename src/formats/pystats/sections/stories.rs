@@ -14,7 +14,7 @@ const MOST_OF_A_CHANGE: f64 = 0.8;
 pub fn retell(aligned: &Aligned, finding: &Finding) -> Option<Story> {
     match &finding.balance {
         Some(balance) => of_family(aligned, finding, balance),
-        None => of_counter(finding),
+        None => of_counter(finding, true).or_else(|| of_counter(finding, false)),
     }
 }
 
@@ -23,19 +23,22 @@ fn operation(name: &str) -> Option<&'static str> {
     rows.find(|[instruction, _]| *instruction == name).map(|[_, words]| words)
 }
 
-fn of_counter(finding: &Finding) -> Option<Story> {
+/// With `needs_each`, only a figure that moved in each of the benchmarks is told.
+fn of_counter(finding: &Finding, needs_each: bool) -> Option<Story> {
     let rows = data::STORIES.rows();
     rows.filter(|[title, ..]| *title == finding.title).find_map(
         |[_, subject, noun, cost, better, worse]| {
             let is_meant = |change: &&Change| {
-                change.effect == finding.effect && change.subject.to_string().starts_with(subject)
+                change.effect == finding.effect
+                    && (change.is_in_each || !needs_each)
+                    && change.subject.to_string().starts_with(subject)
             };
             let change = finding.changes.iter().find(is_meant)?;
             let headline = if finding.effect == Effect::Better { better } else { worse };
             Some(Story {
                 headline: headline.to_owned(),
                 size: format!("{noun} {}", amount(change.values)),
-                credited: None,
+                credited: Some(change.subject.clone()),
                 cost: size(change) * cost.parse::<f64>().ok()?,
             })
         },
@@ -64,7 +67,21 @@ fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<S
         };
         members.max_by_key(rank)
     };
-    let (by_misses, by_executions) = (member(MISSES, !is_better), member(EXECUTIONS, is_better));
+    // A specialization that only gave way to another did not move the slow path.
+    let of_members = finding.changes.iter().filter(|change| {
+        change.key.as_ref().is_some_and(|key| {
+            key.has_shape(Shape::of(EXECUTIONS)) && !aligned.is_family(key.index())
+        })
+    });
+    let rise: f64 = of_members.map(|change| change.values[HEAD] - change.values[BASE]).sum();
+    let have_moved = (if is_better { rise } else { -rise }) >= size(balance) / 3.0;
+    let by_executions = member(EXECUTIONS, is_better).filter(|_| have_moved);
+    let by_misses = member(MISSES, !is_better);
+    // Between versions, other programs may well use what these no longer do.
+    let is_gone = |name| match aligned.changes.crosses_versions {
+        true => !aligned.families[HEAD].has_member(name),
+        false => !aligned.pair.run(HEAD).keys().contains(&key_of(EXECUTIONS, name)),
+    };
     let is_new = by_executions
         .is_some_and(|(_, name, _)| is_better && !aligned.families[BASE].has_member(name));
     let headline = match (by_executions, by_misses) {
@@ -75,9 +92,7 @@ fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<S
             format!("{words} stays on its fast path more often")
         }
         (_, Some((_, _, words))) => format!("{words} leaves its fast path more often"),
-        (Some((_, name, words)), _)
-            if aligned.pair.run(HEAD).total(&key_of(EXECUTIONS, name)).is_none() && !is_better =>
-        {
+        (Some((_, name, words)), _) if is_gone(name) && !is_better => {
             format!("{words} is no longer specialized")
         }
         (member, None) => {
@@ -90,7 +105,7 @@ fn of_family(aligned: &Aligned, finding: &Finding, balance: &Change) -> Option<S
         credited.is_some_and(|change| size(change) < MOST_OF_A_CHANGE * size(balance));
     let lead = if is_one_of_several { "with this and other changes, " } else { "" };
     Some(Story {
-        credited: credited.and_then(|change| change.key.clone()),
+        credited: credited.map(|change| change.subject.clone()),
         headline: Text::from(headline).capitalized().to_string(),
         size: format!("{lead}uses of the slow path for {family} {}", amount(balance.values)),
         cost: size(balance) * SLOW_PATH.cost,
