@@ -223,7 +223,7 @@ impl<'a> Comparison<'a> {
         let shape = Shape::of(pattern);
         let ids = self.by_shape.iter().find(|ids| self.rows[ids[0]].key.has_shape(shape));
         let rows = &self.rows;
-        ids.into_iter().flatten().map(|&id| &rows[id])
+        ids.map_or(&[][..], Vec::as_slice).iter().map(|&id| &rows[id])
     }
 
     /// The rows, grouped by the shape of their keys. No group is empty.

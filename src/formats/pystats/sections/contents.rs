@@ -53,7 +53,8 @@ pub fn all<'a>(joined: Joined<'a>, tables: Tables<'a>) -> Vec<Section> {
         |sheet| sheet.fields(FREE_THREADING),
         |sheet| sheet.fields(RARE_EVENTS),
     ];
-    let mut sections: Vec<Section> = makers.par_iter().map(|make| make(&sheet)).collect();
+    let mut sections: Vec<Section> =
+        makers.par_iter().with_max_len(1).map(|make| make(&sheet)).collect();
     sections.extend(tables.unknown_sections(sheet.unknown_in(None).to_vec(), FREE_FORM, &|rows| {
         sheet.unknown_tables(rows)
     }));

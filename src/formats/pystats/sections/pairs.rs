@@ -24,8 +24,8 @@ fn is_real_pair(row: &&Row) -> bool {
 
 impl Sheet<'_> {
     pub(super) fn pair_counts(&self) -> Section {
-        let (pairs, entries): (Vec<&Row>, Vec<&Row>) =
-            self.rows(PAIRS).into_iter().partition(is_real_pair);
+        let mut pairs = self.rows(PAIRS);
+        let entries: Vec<&Row> = pairs.extract_if(.., |row| !is_real_pair(row)).collect();
         let mut blocks = self.pair_table(&pairs, self.joined.instructions());
         let first_instructions = self.neighbour_table("First instruction", &entries, 1, MOST_PAIRS);
         blocks.extend(self.fold(
