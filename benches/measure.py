@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-SECONDS_A_CASE = 3
-LEAST_ROUNDS, MOST_ROUNDS = 7, 60
+SECONDS_A_CASE = 10
+LEAST_ROUNDS, MOST_ROUNDS = 9, 100
 
 Command = Sequence[str | Path]
 

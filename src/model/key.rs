@@ -14,7 +14,7 @@ pub struct Key {
     text: Arc<str>,
     /// The offsets at which the first two indexes start and end. Those of a missing index are the
     /// text's length.
-    cuts: [u32; 4],
+    cuts: [u16; 4],
     /// Whether two counts of this key combine as their maximum, and not as their sum.
     pub is_maximum: bool,
     /// Nine keys in ten are pairs. With this, a search passes over them without loading their text.
@@ -46,10 +46,10 @@ impl<'a> Shape<'a> {
     pub fn key(self, text: &str, [first, second]: [&str; 2]) -> Key {
         let mut end = 0;
         let cuts = [self.0[0], first, self.0[1], second].map(|part| {
-            end += part.len() as u32;
+            end += part.len();
             end
         });
-        Key { text: text.into(), cuts, is_maximum: false, is_pair: self.is_pair() }
+        Key { text: text.into(), cuts: narrowed(cuts), is_maximum: false, is_pair: self.is_pair() }
     }
 
     /// The indexes of `text`, if it has this shape and every byte of its indexes passes `is_allowed`.
@@ -74,7 +74,7 @@ impl<'a> Shape<'a> {
     }
 
     #[inline]
-    fn cut(text: &'a str, cuts: [u32; 4]) -> Self {
+    fn cut(text: &'a str, cuts: [u16; 4]) -> Self {
         let [a, b, c, d] = cuts.map(|cut| cut as usize);
         Self([&text[..a], &text[b..c], &text[d..]])
     }
@@ -213,7 +213,7 @@ impl Key {
     }
 }
 
-fn find_cuts(text: &str) -> [u32; 4] {
+fn find_cuts(text: &str) -> [u16; 4] {
     let mut cuts = [text.len(); 4];
     let mut from = 0;
     for index in cuts.chunks_mut(2) {
@@ -223,7 +223,13 @@ fn find_cuts(text: &str) -> [u32; 4] {
         from = start + length;
         index.copy_from_slice(&[start, from]);
     }
-    cuts.map(|cut| cut as u32)
+    narrowed(cuts)
+}
+
+/// Text that is too long for the offsets is far past the limit for keys, and is given no indexes.
+#[inline]
+fn narrowed(cuts: [usize; 4]) -> [u16; 4] {
+    if cuts[3] <= u16::MAX.into() { cuts.map(|cut| cut as u16) } else { [0; 4] }
 }
 
 /// Finds the `]` that closes a bracket opened just before `text`.
@@ -297,6 +303,12 @@ mod tests {
         assert_eq!(key.as_str(), "other[failure[7] of a.b].count");
         assert_eq!(key.indexes(), ["failure[7] of a.b", ""]);
         assert_eq!(key.shape().to_string(), "other[*].count");
+    }
+
+    #[test]
+    fn a_key_too_long_for_its_offsets_keeps_its_text() {
+        let key = Key::indexed("other", &"é".repeat(40_000), "");
+        assert_eq!((key.as_str().len(), key.indexes()), (80_007, ["", ""]));
     }
 
     #[test]

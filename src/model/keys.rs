@@ -69,6 +69,7 @@ impl Keys {
     }
 
     /// Returns the key's id, which is a new one unless the list has the key.
+    #[inline]
     pub fn insert(&mut self, key: Key) -> KeyId {
         let place = self.place_for(key);
         self.insert_place(place)
@@ -110,6 +111,7 @@ impl Keys {
         Some(self.ids[place]).filter(|&id| id != ABSENT).map(|id| id as KeyId)
     }
 
+    #[inline]
     fn place_for(&mut self, key: Key) -> usize {
         self.pool.get_index_of(&key).unwrap_or_else(|| {
             let (at, is_new) = self.others.insert_full(key);

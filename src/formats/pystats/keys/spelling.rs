@@ -105,7 +105,7 @@ impl Spelling {
     }
 }
 
-/// Every spelling, by its written shape. The pairs come first, where [`spell_pair`] takes
+/// Every spelling, by its written shape. The pairs come first, where [`leading_pair`] takes
 /// them from.
 static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
     let of_entry = |entry: &'static Entry| {
@@ -139,7 +139,8 @@ static SPELLINGS: LazyLock<Map<Shape, Spelling>> = LazyLock::new(|| {
 
 /// Reads a key, a legacy phrase or free text. `text` is trimmed and not empty.
 pub fn spell(text: &str) -> Spelled {
-    spell_pair(text).unwrap_or_else(|| {
+    let pair = leading_pair(text).filter(|(_, rest)| rest.is_empty());
+    pair.map(|(pair, _)| pair).unwrap_or_else(|| {
         let as_printed = |spelling: &Spelling| {
             spelling.apply(spelling.written.indexes_in(text, is_name_byte)?, Some(text))
         };
@@ -151,18 +152,20 @@ pub fn spell(text: &str) -> Spelled {
     })
 }
 
-/// Reads a pair count as CPython prints it. Nine lines in ten are those, and are spared the search for
-/// their shape.
+/// Reads the pair count that `text` starts with, if it is as CPython prints it, and returns the text after
+/// it. Nine lines in ten are those, and are spared the search for their shape.
 #[inline(always)]
-pub fn spell_pair(text: &str) -> Option<Spelled> {
+pub fn leading_pair(text: &str) -> Option<(Spelled, &str)> {
     let (at, inside) = match text.strip_prefix("opcode[") {
         Some(inside) => (0, inside),
         None => (1, text.strip_prefix("uop[")?),
     };
-    let (first, rest) = inside.split_at(memchr::memchr(b']', inside.as_bytes())?);
-    let second = rest.strip_circumfix("].pair_count[", "]")?;
-    let is_name = |name: &str| name.bytes().fold(true, |all, byte| all & is_name_byte(byte));
-    (is_name(first) && is_name(second)).then(|| SPELLINGS[at].apply([first, second], Some(text)))?
+    let name_length = |text: &str| text.bytes().position(|byte| !is_name_byte(byte));
+    let (first, rest) = inside.split_at(name_length(inside)?);
+    let inside = rest.strip_prefix("].pair_count[")?;
+    let (second, rest) = inside.split_at(name_length(inside)?);
+    let rest = rest.strip_prefix(']')?;
+    Some((SPELLINGS[at].apply([first, second], text.get(..text.len() - rest.len()))?, rest))
 }
 
 #[inline]

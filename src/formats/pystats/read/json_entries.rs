@@ -7,7 +7,7 @@ use super::dictionary::{Dictionary, Word};
 use super::digits::plain_count;
 use super::json_file::{FILES, File};
 use super::starts::{SlotId, Starts};
-use crate::formats::pystats::keys::spelling::{spell, spell_pair};
+use crate::formats::pystats::keys::spelling::{leading_pair, spell};
 use crate::input::limits;
 use crate::model::{Keys, Map};
 
@@ -84,15 +84,31 @@ pub fn read_once<'a>(
     dictionary: &mut Dictionary,
 ) -> Option<&'a str> {
     let mut rest = first_key(json)?;
-    while let Some((key, value)) = key_and_value(json, rest)
-        && let Some((count, after)) = count_and_rest(value)
-        && let Some(word) = word_of(key, dictionary)
+    while let Some((word, count, after)) = plain_entry(json, rest, dictionary)
         && !file.is_full()
     {
         add(file, word, count, dictionary.keys());
         rest = after;
     }
     tail(json, rest, file)
+}
+
+/// The meaning and the count of the entry that `rest` starts with, and the text from the next key on.
+#[inline(always)]
+fn plain_entry<'a>(
+    json: &'a str,
+    rest: &[u8],
+    dictionary: &mut Dictionary,
+) -> Option<(Option<Word>, u64, &'a [u8])> {
+    if let Some((pair, after)) = leading_pair(json[json.len() - rest.len()..].strip_prefix('"')?)
+        && let Some(value) = after.as_bytes().strip_prefix(b"\": ")
+        && let Some((count, after)) = count_and_rest(value)
+    {
+        return Some((Some(dictionary.word(pair).ok()?), count, after));
+    }
+    let (key, value) = key_and_value(json, rest)?;
+    let (count, after) = count_and_rest(value)?;
+    Some((word_of(key, dictionary)?, count, after))
 }
 
 fn first_key(json: &str) -> Option<&[u8]> {
@@ -122,9 +138,6 @@ fn key_and_value<'a>(json: &'a str, rest: &[u8]) -> Option<(&'a str, &'a [u8])> 
 
 /// The meaning of a key, which is `Some(None)` for [`FILES`]. `None` if the key is left to serde.
 fn word_of(key: &str, dictionary: &mut Dictionary) -> Option<Option<Word>> {
-    if let Some(pair) = spell_pair(key) {
-        return dictionary.word(pair).ok().map(Some);
-    }
     if !key.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return (key == FILES).then_some(None);
     }
