@@ -1,7 +1,7 @@
 //! Sorting and grouping, with one sort that is compiled once.
 //!
 //! The standard library compiles a whole sort for each closure, and a whole tree for each kind of
-//! `BTreeMap`. With a hundred of them, that was a quarter of this crate's build time.
+//! `BTreeMap`. A hundred of them would add a fifth to the time that this crate takes to build.
 
 use std::cmp::Ordering;
 
