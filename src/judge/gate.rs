@@ -226,13 +226,15 @@ fn check_row(
     if !limit.is_breached(values) {
         return;
     }
+    // A wildcard can raise thousands of doubts. One is not enough, since that of drift may be dropped later.
+    let has_room = check.doubts.len() < 2;
     let (key, meaning) = (Text::code(row.key.as_str()), meanings(&row.key));
     if limit.is_percent && limit.keys.has_wildcard() {
         if !meaning.floor.is_cleared(values) && !(meaning.is_rare && DOUBLING.is_cleared(values)) {
             return;
         }
         if !RowSum::of([row]).clears_spread(comparison) {
-            let is_disputed = check.doubts.is_empty() && meaning.floor.is_far_exceeded(values);
+            let is_disputed = has_room && meaning.floor.is_far_exceeded(values);
             return check.doubts.extend(is_disputed.then(|| {
                 text!("On ", key, ", the repeats disagree by as much as the sides do. Check which runs were given as repeats.")
             }));
@@ -242,7 +244,7 @@ fn check_row(
         let why = row.note().cloned().unwrap_or_else(|| "only one side measured it".into());
         let advice = "). Narrow the rule, or compare builds that count it alike.";
         let doubt = text!(key, " may breach it, but cannot be compared (", why, advice);
-        return check.doubts.extend(check.doubts.is_empty().then_some(doubt));
+        return check.doubts.extend(has_room.then_some(doubt));
     }
     let change = match counts {
         [base, head] if base == head => {

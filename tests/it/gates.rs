@@ -258,3 +258,13 @@ fn a_key_may_be_typed_with_the_numbers_that_the_dump_has() {
     let explained = stdout(&["explain", numbered, V3_12]).replace(',', "");
     assert_contains(&explained, &format!("| `opcode[LOAD_ATTR].execution_count` | {count} |"));
 }
+
+#[test]
+fn drift_that_settles_a_rule_does_not_settle_a_counter_that_only_the_head_has() {
+    let scratch = Scratch::new();
+    let base = flat(&scratch, "base", V3_13, &["nbody"]);
+    let head = flat(&scratch, "head", V3_13, &["nbody", "chaos"]);
+    assert_eq!(gate(&base, &head, "rare_event.* > 0").status, 0);
+    scratch.write("head/more.txt", dump(V3_13, "raytrace") + "Rare event (type_modified): 50000\n");
+    assert_eq!(gate(&base, &head, "rare_event.* > 0").status, 2);
+}
