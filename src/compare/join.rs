@@ -10,6 +10,7 @@ use crate::model::{
     is_wrapped, text,
 };
 
+/// Adding benchmarks up first takes a pass over all keys, which so few do not repay.
 const FEW_BENCHMARKS: usize = 4;
 
 /// A format's knowledge of how its runs line up.

@@ -154,8 +154,8 @@ impl<'a> Aligned<'a> {
         comparison.mark_unreliable(&ids, "counted more misses than executions");
     }
 
-    /// 3.11 also counts each miss as an execution of the generic instruction.
-    pub fn counts_misses_twice(&self, side: usize) -> bool {
+    /// 3.11 counts each miss as an execution of the generic instruction too, and always counts start-up.
+    pub fn is_3_11(&self, side: usize) -> bool {
         Version::of(self.pair.run(side)) == Some(Version::V3_11)
     }
 

@@ -75,8 +75,8 @@ impl<'a> Examiner<'a> {
 
     pub fn examine(&self, member: &Member) -> Evidence {
         let mut sums = Sums(self.meter.read(member));
-        for side in [BASE, HEAD].into_iter().filter(|&side| self.aligned.counts_misses_twice(side))
-        {
+        // The slow path of 3.11 has each miss twice.
+        for side in [BASE, HEAD].into_iter().filter(|&side| self.aligned.is_3_11(side)) {
             let slow = sums.values(Sum::SlowPath)[side];
             let once = (slow - sums.values(Sum::Misses)[side]) / slow.max(1.0);
             sums.0[Sum::SlowPath as usize][side] =
@@ -116,8 +116,7 @@ impl<'a> Examiner<'a> {
             Subject::Sums => (None, false),
         };
         // 3.11 always counts the interpreter's start-up, which later versions can leave out.
-        let counts_start_up =
-            self.aligned.counts_misses_twice(BASE) != self.aligned.counts_misses_twice(HEAD);
+        let counts_start_up = self.aligned.is_3_11(BASE) != self.aligned.is_3_11(HEAD);
         Evidence {
             readings,
             pattern,

@@ -22,7 +22,7 @@ impl Joined<'_> {
     /// known families.
     pub fn effectiveness(&self, side: usize, family: Option<&str>) -> Option<Effectiveness> {
         let mut sums = None;
-        let has_misses = self.aligned.counts_misses_twice(side);
+        let is_3_11 = self.aligned.is_3_11(side);
         let executed = |row: &Row| row.reliable()[side].filter(|&count| count > 0);
         let all = self.comparison.shaped(EXECUTIONS);
         if all.clone().any(|row| is_number(row.key.index()) && executed(row).is_some()) {
@@ -43,7 +43,7 @@ impl Joined<'_> {
             };
             match self.aligned.families[side].kind(opcode) {
                 Kind::Basic => sums.basic += executions,
-                Kind::Generic if has_misses && !matches!(row.basis(), Basis::Corrected(_)) => {
+                Kind::Generic if is_3_11 && !matches!(row.basis(), Basis::Corrected(_)) => {
                     sums.unspecialized += executions - misses()
                 }
                 Kind::Generic => sums.unspecialized += executions,

@@ -37,11 +37,9 @@ pub fn name_numbers(run: &mut Run, from_source: Option<Run>) {
 /// A key that was typed with numbers, as the runs name it. It stays as it is unless they agree.
 pub fn as_named(runs: &[&Run], key: Key) -> Key {
     let named = |run: &&Run| {
-        let in_table = |table: Table, index| name_in(table.of(&run.about), index);
-        let key = rename_indexes(&key, instruction_index_count(&key), |opcode| {
-            in_table(Table::Opcodes, opcode)
-        })
-        .unwrap_or_else(|| key.clone());
+        let opcode = |number| name_in(Table::Opcodes.of(&run.about), number);
+        let key = rename_indexes(&key, instruction_index_count(&key), opcode)
+            .unwrap_or_else(|| key.clone());
         let [first, second] = key.indexes();
         let indexes = match key.shape() {
             shape if shape == Shape::of(FAILURE_KINDS) => [

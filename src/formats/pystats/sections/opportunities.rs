@@ -56,7 +56,8 @@ impl<'a> Survey<'a> {
     fn unspecialized(&self, (name, rows): &Family<'a>) -> Values {
         let rows = generic_uops(self.joined, name).into_iter().chain(rows.iter().copied());
         let mut executions = values(self.joined, rows);
-        if self.joined.aligned.counts_misses_twice(HEAD) {
+        // The executions of 3.11 include the misses.
+        if self.joined.aligned.is_3_11(HEAD) {
             for (executions, misses) in executions.iter_mut().zip(self.misses(name)) {
                 *executions = (*executions - misses).max(0.0);
             }
